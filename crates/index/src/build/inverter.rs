@@ -38,8 +38,8 @@ impl Inverter {
         let mut places = vec![0u32; terms.len()];
         self.occurrences.iter().for_each(|&term| places[term as usize] += 1);
         let used = (0..terms.len()).filter(|&term| places[term] > 0);
-        let mut order: Vec<(u64, usize)> = used.map(|term| (sort_key(terms[term].as_bytes()), term)).collect();
-        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| terms[a.1].cmp(&terms[b.1])));
+        let mut order: Vec<(u64, usize)> = used.map(|term| (sort_key(terms.get(term)), term)).collect();
+        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| terms.get(a.1).cmp(terms.get(b.1))));
         let mut total = 0;
         for &(_, term) in &order {
             total += std::mem::replace(&mut places[term], total);
@@ -56,12 +56,11 @@ impl Inverter {
         let (mut run, mut start) = (Run::default(), 0);
         for (_, term) in order {
             let end = places[term] as usize;
-            run.push_term(terms[term].as_bytes(), &documents[start..end]);
+            run.push_term(terms.get(term), &documents[start..end]);
             start = end;
         }
         self.start_afresh();
-        // An exact copy: shrinking in place would leave holes that the next run is too large for.
-        Run(run.0.as_slice().into())
+        run.compact()
     }
 
     fn start_afresh(&mut self) {

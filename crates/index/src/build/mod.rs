@@ -1,10 +1,12 @@
 //! Everything that writes an index.
 
 mod duplicates;
+mod flush;
 mod import;
 mod inverter;
 mod merge;
 mod run;
+mod terms;
 mod transaction;
 mod vectors;
 mod vocabulary;
@@ -111,6 +113,16 @@ impl BuildOptions {
     /// Text for one worker at a time. Text whose words are all different takes some 30 times its size.
     fn batch_bytes(&self) -> usize {
         (self.memory / self.workers() / 128).min(8 << 20)
+    }
+
+    /// The runs that one thread merges at a time, unless one term has more.
+    fn range_bytes(&self) -> usize {
+        self.batch_bytes() / 2
+    }
+
+    /// The runs that are being merged at once. They take up to 12 times their size meanwhile.
+    fn flushing_bytes(&self) -> usize {
+        self.memory / 96
     }
 
     /// The distinct terms that a worker may hold, at some 150 bytes each. Only a huge record comes near it.

@@ -1,15 +1,13 @@
-//! Numbers a worker's terms, and remembers each token's number so that a common word is stemmed once.
+//! Turns text into term numbers, and remembers each token's number so that a common word is stemmed once.
 
+use super::terms::{KEY_BYTES, Terms};
 use daresay_analysis::Analyzer;
-use foldhash::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 
 /// The number of a token that the analyzer drops.
 const DROPPED: u32 = u32::MAX;
 /// Tokens are looked up this many at a time, so that their cache misses overlap.
 const GROUP: usize = 128;
-const KEY_BYTES: usize = 12;
 /// Stands for a token too long to remember. UTF-8 has no byte 0xFE, so no entry has it.
 const NO_KEY: u128 = 0xfe;
 /// No token is all padding.
@@ -19,8 +17,7 @@ pub(super) struct Vocabulary {
     analyzer: Analyzer,
     /// A key in the high 96 bits and its number in the low 32. A newcomer replaces what was in its place.
     remembered: Vec<u128>,
-    numbers: HashMap<Rc<str>, u32>,
-    pub terms: Vec<Rc<str>>,
+    pub terms: Terms,
     most_terms: usize,
     term: String,
     spans: Vec<Range<usize>>,
@@ -28,8 +25,8 @@ pub(super) struct Vocabulary {
 
 impl Vocabulary {
     pub fn new(analyzer: Analyzer, size: usize, most_terms: usize) -> Self {
-        let (numbers, terms, term, spans) = Default::default();
-        Self { analyzer, remembered: vec![EMPTY; size.next_power_of_two()], numbers, terms, most_terms, term, spans }
+        let (terms, term, spans) = Default::default();
+        Self { analyzer, remembered: vec![EMPTY; size.next_power_of_two()], terms, most_terms, term, spans }
     }
 
     /// Whether terms are being lost for want of room.
@@ -39,17 +36,12 @@ impl Vocabulary {
 
     /// Appends the number of each term of `text`.
     pub fn number(&mut self, text: &str, out: &mut Vec<u32>) {
-        let Self { analyzer, remembered, numbers, terms, most_terms, term, spans } = self;
+        let Self { analyzer, remembered, terms, most_terms, term, spans } = self;
         let mut number_of = |token: &str| {
             if terms.len() >= *most_terms || !analyzer.term_of(token, term) {
                 return DROPPED;
             }
-            numbers.get(term.as_str()).copied().unwrap_or_else(|| {
-                let new: Rc<str> = term.as_str().into();
-                numbers.insert(new.clone(), terms.len() as u32);
-                terms.push(new);
-                terms.len() as u32 - 1
-            })
+            terms.number(term.as_bytes())
         };
         analyzer.for_each_token(text, |span| {
             spans.push(span);
@@ -64,7 +56,7 @@ impl Vocabulary {
     pub fn bound(&mut self) {
         if self.terms.len() > self.remembered.len() {
             self.remembered.fill(EMPTY);
-            (self.numbers, self.terms) = Default::default();
+            self.terms = Terms::default();
         }
     }
 }

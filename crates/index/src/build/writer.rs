@@ -1,4 +1,5 @@
-use super::run::{self, Run};
+use super::flush::flush;
+use super::run::Run;
 use super::transaction::Transaction;
 use super::workers::{Batch, Inverted, Workers};
 use super::{BuildOptions, Mode, Stage, check_ids, inverter};
@@ -174,7 +175,7 @@ impl IndexWriter {
                 none.insert(OpenSegment { writer, runs: Vec::new(), run_bytes: 0 })
             }
         };
-        open.run_bytes += batch.run.0.len();
+        open.run_bytes += batch.run.memory();
         open.runs.push((open.writer.info.documents, batch.run));
         let mut ids = batch.ids.as_slice();
         for (id, exact) in std::iter::from_fn(|| varint::take_bytes(&mut ids)).zip(batch.lengths) {
@@ -191,7 +192,7 @@ impl IndexWriter {
         let Some(open) = self.open.take() else { return Ok(()) };
         let mut terms = open.writer.start_terms()?;
         (self.options.on_stage)(Stage::WritingSegment);
-        run::merge(&open.runs, &mut terms)?;
+        flush(&open.runs, &mut terms, &self.options)?;
         self.manifest.segments.push(terms.finish()?);
         match self.options.fingerprint.clone() {
             Some(fingerprint) => {

@@ -127,23 +127,35 @@ impl<'a> Postings<'a> {
 
     /// Calls `visit` with each document, in order, and the term's frequency in it.
     pub fn for_each(&self, mut visit: impl FnMut(u32, u32)) -> Result<()> {
-        let mut starts = vec![0; (self.documents as usize).div_ceil(WINDOW) + 1];
-        self.window_starts(&mut starts)?;
+        let windows = (self.documents as usize).div_ceil(WINDOW);
         let (mut escapes, mut least) = (0.., 0);
-        for (window, &[start, end]) in starts.array_windows().enumerate() {
-            for &posting in &self.all[start as usize..end as usize] {
-                let document = (window * WINDOW + offset(posting)) as u32;
-                if !(least..self.documents).contains(&document) {
+        let mut visit_window = |window: usize, postings: &[u16]| {
+            for &posting in postings {
+                let document = window * WINDOW + offset(posting);
+                if !(least..self.documents as usize).contains(&document) {
                     return Err(self.malformed());
                 }
                 least = document + 1;
                 match posting & 3 {
-                    ESCAPE => visit(document, self.escaped(escapes.next().unwrap_or_default())?),
-                    code => visit(document, u32::from(code) + 1),
+                    ESCAPE => visit(document as u32, self.escaped(escapes.next().unwrap_or_default())?),
+                    code => visit(document as u32, u32::from(code) + 1),
                 }
             }
+            Ok(())
+        };
+        // Most terms are rare, and must not cost as much as the segment has windows.
+        if self.all.len() < windows {
+            let (mut gaps, mut window) = (self.directory, 0);
+            for posting in self.all.chunks(1) {
+                window += varint::take(&mut gaps).ok_or_else(|| self.malformed())? as usize;
+                visit_window(window, posting)?;
+            }
+            return if gaps.is_empty() { Ok(()) } else { Err(self.malformed()) };
         }
-        Ok(())
+        let mut starts = vec![0; windows + 1];
+        self.window_starts(&mut starts)?;
+        let mut ranges = starts.array_windows().map(|&[start, end]| start as usize..end as usize).enumerate();
+        ranges.try_for_each(|(window, range)| visit_window(window, &self.all[range]))
     }
 
     fn escaped(&self, rank: usize) -> Result<u32> {

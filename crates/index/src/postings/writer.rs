@@ -1,10 +1,9 @@
 use super::{ESCAPE, SAMPLE, WINDOW, escape_width};
-use crate::sealed::SealedWriter;
-use crate::{Result, varint};
+use crate::varint;
+use std::io::{Result, Write};
 
 /// Gathers one term's postings at a time, and writes them.
 pub(crate) struct PostingsWriter {
-    pub file: SealedWriter,
     windows: usize,
     postings: Vec<u16>,
     /// Each window that has postings, and the index of its first.
@@ -17,10 +16,10 @@ pub(crate) struct PostingsWriter {
 }
 
 impl PostingsWriter {
-    pub fn new(file: SealedWriter, documents: u32) -> Self {
+    pub fn new(documents: u32) -> Self {
         let windows = (documents as usize).div_ceil(WINDOW);
         let (postings, starts, escapes, head, directory) = Default::default();
-        Self { file, windows, postings, starts, window: u32::MAX, escapes, max_tf: 0, head, directory }
+        Self { windows, postings, starts, window: u32::MAX, escapes, max_tf: 0, head, directory }
     }
 
     /// Documents must rise, and `tf` is at least 1.
@@ -42,9 +41,8 @@ impl PostingsWriter {
         self.postings.len()
     }
 
-    /// Writes what was pushed, and returns where it starts.
-    pub fn finish_term(&mut self) -> Result<u64> {
-        let start = self.file.position();
+    /// Writes what was pushed to `out`, which is at offset `start`.
+    pub fn finish_term(&mut self, out: &mut impl Write, start: u64) -> Result<()> {
         self.encode_directory();
         let head = &mut self.head;
         head.clear();
@@ -58,16 +56,16 @@ impl PostingsWriter {
         if (start + head.len() as u64) % 2 == 1 {
             head.push(0);
         }
-        self.file.put(head)?;
-        self.file.put(bytemuck::cast_slice(&self.postings))?;
+        out.write_all(head)?;
+        out.write_all(bytemuck::cast_slice(&self.postings))?;
         if !self.escapes.is_empty() {
-            self.write_escapes()?;
+            self.write_escapes(out)?;
         }
         self.postings.clear();
         self.starts.clear();
         self.escapes.clear();
         (self.window, self.max_tf) = (u32::MAX, 0);
-        Ok(start)
+        Ok(())
     }
 
     fn encode_directory(&mut self) {
@@ -90,13 +88,13 @@ impl PostingsWriter {
         }
     }
 
-    fn write_escapes(&mut self) -> Result<()> {
+    fn write_escapes(&self, out: &mut impl Write) -> Result<()> {
         let mut before = 0;
         for block in self.postings[..self.postings.len() - 1].chunks_exact(SAMPLE) {
             before += block.iter().filter(|&posting| posting & 3 == ESCAPE).count() as u32;
-            self.file.put(&before.to_le_bytes())?;
+            out.write_all(&before.to_le_bytes())?;
         }
         let width = escape_width(self.max_tf);
-        self.escapes.iter().try_for_each(|tf| self.file.put(&tf.to_le_bytes()[..width]))
+        self.escapes.iter().try_for_each(|tf| out.write_all(&tf.to_le_bytes()[..width]))
     }
 }

@@ -2,7 +2,7 @@
 
 mod writer;
 
-pub(crate) use writer::{SegmentWriter, TermsWriter};
+pub(crate) use writer::{EncodedTerms, SegmentWriter, TermsWriter};
 
 use crate::ids::{self, Docs};
 use crate::manifest::SegmentInfo;

@@ -4,7 +4,7 @@ use crate::manifest::SegmentInfo;
 use crate::postings::PostingsWriter;
 use crate::sealed::SealedWriter;
 use crate::store::StoreWriter;
-use crate::{Error, Result};
+use crate::{Error, Result, varint};
 use std::path::{Path, PathBuf};
 
 fn create(part: Part, folder: &Path, number: u64) -> Result<SealedWriter> {
@@ -45,11 +45,11 @@ impl SegmentWriter {
         let Self { folder, mut info, docs, store } = self;
         info.docs_seal = docs.finish()?;
         info.records_seal = store.map(StoreWriter::finish).transpose()?;
-        let postings = PostingsWriter::new(create(POSTINGS, &folder, info.number)?, info.documents);
-        let file = create(TERMS, &folder, info.number)?;
-        let path = file.path.clone();
-        let dictionary = fst::MapBuilder::new(file).map_err(fst_error(&path))?;
-        Ok(TermsWriter { path, info, dictionary, postings })
+        let (postings, file) = (PostingsWriter::new(info.documents), create(POSTINGS, &folder, info.number)?);
+        let terms = create(TERMS, &folder, info.number)?;
+        let path = terms.path.clone();
+        let dictionary = fst::MapBuilder::new(terms).map_err(fst_error(&path))?;
+        Ok(TermsWriter { path, info, dictionary, file, postings })
     }
 }
 
@@ -58,23 +58,74 @@ pub(crate) struct TermsWriter {
     path: PathBuf,
     info: SegmentInfo,
     dictionary: fst::MapBuilder<SealedWriter>,
+    file: SealedWriter,
     pub postings: PostingsWriter,
 }
 
 impl TermsWriter {
+    pub fn documents(&self) -> u32 {
+        self.info.documents
+    }
+
     /// Files the postings pushed since the last term, if there are any, under `term`.
     pub fn finish_term(&mut self, term: &[u8]) -> Result<()> {
         if self.postings.pending() == 0 {
             return Ok(());
         }
         self.info.postings += self.postings.pending() as u64;
-        self.dictionary.insert(term, self.postings.finish_term()?).map_err(fst_error(&self.path))
+        let start = self.file.position();
+        self.postings.finish_term(&mut self.file, start).map_err(Error::io(&self.file.path))?;
+        self.dictionary.insert(term, start).map_err(fst_error(&self.path))
+    }
+
+    /// Adds terms that come after all those so far.
+    pub fn append(&mut self, encoded: &EncodedTerms) -> Result<()> {
+        // They were aligned for an even offset.
+        if self.file.position() % 2 == 1 {
+            self.file.put(&[0])?;
+        }
+        let (first, mut terms) = (self.file.position(), encoded.terms.as_slice());
+        for (term, start) in std::iter::from_fn(|| varint::take_bytes(&mut terms)).zip(&encoded.starts) {
+            self.dictionary.insert(term, first + start).map_err(fst_error(&self.path))?;
+        }
+        self.info.postings += encoded.count;
+        self.file.put(&encoded.entries)
     }
 
     pub fn finish(mut self) -> Result<SegmentInfo> {
         self.info.terms_seal = self.dictionary.into_inner().map_err(fst_error(&self.path))?.finish()?;
-        self.info.postings_seal = self.postings.file.finish()?;
+        self.info.postings_seal = self.file.finish()?;
         Ok(self.info)
+    }
+}
+
+/// Neighbouring terms, encoded apart from their [`TermsWriter`] so that threads can share the work.
+pub(crate) struct EncodedTerms {
+    pub postings: PostingsWriter,
+    /// Each preceded by its length.
+    terms: Vec<u8>,
+    /// Where each term is in `entries`.
+    starts: Vec<u64>,
+    entries: Vec<u8>,
+    count: u64,
+}
+
+impl EncodedTerms {
+    pub fn new(documents: u32) -> Self {
+        let (terms, starts, entries) = Default::default();
+        Self { postings: PostingsWriter::new(documents), terms, starts, entries, count: 0 }
+    }
+
+    /// As [`TermsWriter::finish_term`].
+    pub fn finish_term(&mut self, term: &[u8]) {
+        if self.postings.pending() == 0 {
+            return;
+        }
+        self.count += self.postings.pending() as u64;
+        varint::put_bytes(&mut self.terms, term);
+        let start = self.entries.len() as u64;
+        self.starts.push(start);
+        self.postings.finish_term(&mut self.entries, start).expect("a Vec takes every write");
     }
 }
 
