@@ -70,15 +70,18 @@ impl Docs {
     }
 
     pub fn id(&self, document: u32) -> Result<String> {
-        let mut block = self.block(document as usize / BLOCK)?;
-        let suffix = block.suffix(document as usize % BLOCK).ok_or_else(|| self.malformed())?;
-        String::from_utf8([block.prefix, suffix].concat()).map_err(|_| self.malformed())
+        self.locate(document)?.read()
+    }
+
+    #[inline]
+    pub fn locate(&self, document: u32) -> Result<Located<'_>> {
+        Ok(Located { docs: self, block: self.block_bytes(document as usize / BLOCK)?, at: document as usize % BLOCK })
     }
 
     pub fn for_each_id(&self, mut visit: impl FnMut(u32, &[u8]) -> Result<()>) -> Result<()> {
         let mut id = Vec::new();
         for first in (0..self.count()).step_by(BLOCK) {
-            let mut block = self.block(first / BLOCK)?;
+            let mut block = Block::read(self.block_bytes(first / BLOCK)?).ok_or_else(|| self.malformed())?;
             block.prefix.clone_into(&mut id);
             for document in first..self.count().min(first + BLOCK) {
                 id.truncate(block.prefix.len());
@@ -90,16 +93,36 @@ impl Docs {
     }
 
     #[inline]
-    fn block(&self, number: usize) -> Result<Block<'_>> {
-        let offset = |number| self.file.entry(OFFSETS, number).map(|bytes| u64::from_le_bytes(bytes) as usize);
-        let mut suffixes = self.file.read(BLOCKS, offset(number)?..offset(number + 1)?)?;
-        let head = varint::take_bytes(&mut suffixes).zip(varint::take(&mut suffixes));
-        let (prefix, width) = head.ok_or_else(|| self.malformed())?;
-        Ok(Block { prefix, width: (width as usize).checked_sub(1), suffixes })
+    fn block_bytes(&self, number: usize) -> Result<&[u8]> {
+        let offsets = self.file.read(OFFSETS, 8 * number..8 * number + 16)?.as_chunks().0;
+        let [start, end] = [0, 1].map(|at| u64::from_le_bytes(offsets[at]) as usize);
+        self.file.read(BLOCKS, start..end)
     }
 
     fn malformed(&self) -> crate::Error {
         self.file.damaged("a block of ids is malformed")
+    }
+}
+
+/// An id whose bytes are yet to be read.
+pub(crate) struct Located<'a> {
+    docs: &'a Docs,
+    block: &'a [u8],
+    at: usize,
+}
+
+impl Located<'_> {
+    /// Reads from where `read` will, with no branch that waits for it, so that many ids' cache misses overlap.
+    #[inline]
+    pub fn touch(&self) -> u8 {
+        let byte = |at: usize| self.block.get(at).copied().unwrap_or(0);
+        byte(0) ^ byte(self.block.len() * self.at / BLOCK)
+    }
+
+    #[inline]
+    pub fn read(&self) -> Result<String> {
+        let bytes = Block::read(self.block).and_then(|mut block| Some([block.prefix, block.suffix(self.at)?].concat()));
+        bytes.and_then(|bytes| String::from_utf8(bytes).ok()).ok_or_else(|| self.docs.malformed())
     }
 }
 
@@ -111,6 +134,12 @@ struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
+    #[inline]
+    fn read(mut suffixes: &'a [u8]) -> Option<Self> {
+        let (prefix, width) = (varint::take_bytes(&mut suffixes)?, varint::take(&mut suffixes)?);
+        Some(Self { prefix, width: (width as usize).checked_sub(1), suffixes })
+    }
+
     /// Passes over `skip` suffixes and takes the next.
     #[inline]
     fn suffix(&mut self, skip: usize) -> Option<&'a [u8]> {

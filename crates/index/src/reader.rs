@@ -121,6 +121,19 @@ impl IndexReader {
         self.segment(address)?.id(address.document)
     }
 
+    /// The ids at many addresses, faster than one by one.
+    pub fn ids(&self, addresses: impl ExactSizeIterator<Item = Address>) -> Result<Vec<String>> {
+        let (mut located, mut ids) = (Vec::with_capacity(addresses.len()), Vec::with_capacity(addresses.len()));
+        for address in addresses {
+            located.push(self.segment(address)?.docs.locate(address.document)?);
+        }
+        std::hint::black_box(located.iter().fold(0, |all, id| all ^ id.touch()));
+        for id in located {
+            ids.push(id.read()?);
+        }
+        Ok(ids)
+    }
+
     /// The stored record at an address that this reader gave.
     pub fn record(&self, address: Address) -> Result<Record> {
         self.segment(address)?.record(address.document)

@@ -72,10 +72,9 @@ impl<'a> Top<'a> {
 
     fn ranked(&mut self) -> Result<Vec<Hit>> {
         self.pool.sort_unstable_by_key(|(score, _)| Reverse(score.to_bits()));
-        let mut hits = Vec::with_capacity(self.pool.len());
-        for &(score, address) in &self.pool {
-            hits.push(Hit { id: self.index.id(address)?, score, address });
-        }
+        let ids = self.index.ids(self.pool.iter().map(|&(_, address)| address))?;
+        let hit = |(id, &(score, address))| Hit { id, score, address };
+        let mut hits: Vec<Hit> = ids.into_iter().zip(&self.pool).map(hit).collect();
         hits.chunk_by_mut(|a, b| a.score == b.score).for_each(|tied| tied.sort_unstable_by(|a, b| a.id.cmp(&b.id)));
         hits.truncate(self.k);
         Ok(hits)

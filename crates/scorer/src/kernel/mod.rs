@@ -6,9 +6,30 @@ mod x86;
 /// How many postings [`Kernel::matches`] compares at once.
 pub(crate) const LANES: usize = 32;
 
-pub(crate) const FILTER_BITS: usize = 1024;
-/// A set of numbers below [`FILTER_BITS`].
-pub(crate) type Filter = [u64; FILTER_BITS / 64];
+/// A bit for each of the first `count` lanes.
+#[inline(always)]
+pub(crate) fn first_lanes(count: usize) -> u32 {
+    ((1u64 << count.min(LANES)) - 1) as u32
+}
+
+/// A set of offsets that may also claim a few others, small enough for four registers. An offset's middle six bits
+/// choose a word of each table. Its low four choose a bit of the first word, and its high four of the second.
+pub(crate) struct Filter([[u16; 64]; 2]);
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self([[0; 64]; 2])
+    }
+}
+
+impl Filter {
+    #[inline(always)]
+    pub fn insert(&mut self, offset: usize) {
+        let word = (offset >> 4) % 64;
+        self.0[0][word] |= 1 << (offset % 16);
+        self.0[1][word] |= 1 << ((offset >> 10) % 16);
+    }
+}
 
 /// The vector instructions that a search uses. All give the same results.
 #[derive(Clone, Copy, Debug)]
@@ -77,12 +98,18 @@ pub(crate) trait Kernel: Copy + Send + Sync {
     /// A bit for each posting whose document is at `offset`.
     fn matches(self, postings: &[u16; LANES], offset: u16) -> u32;
 
-    /// Whether [`Kernel::may_match`] tells anything. AVX2's shuffles are too narrow for it to pay.
+    /// Whether the next two pay. AVX2's shuffles are too narrow.
     const FILTERS: bool = false;
 
-    /// A bit for each posting whose offset, modulo [`FILTER_BITS`], may be set in `filter`.
-    fn may_match(self, _postings: &[u16; LANES], _filter: &Filter) -> u32 {
-        u32::MAX
+    /// A bit for each of the first `live` postings that may be in `filter`.
+    fn may_match(self, _postings: &[u16; LANES], live: usize, _filter: &Filter) -> u32 {
+        first_lanes(live)
+    }
+
+    /// The lanes of `kept`, and then anything.
+    fn compress(self, lanes: &[u16; LANES], kept: u32) -> [u16; LANES] {
+        let mut kept = (0..LANES).filter(|lane| kept >> lane & 1 == 1);
+        std::array::from_fn(|_| lanes[kept.next().unwrap_or(0)])
     }
 
     /// Hints that `address` will be read soon. It need not be valid.

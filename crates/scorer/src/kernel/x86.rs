@@ -1,7 +1,7 @@
 //! AVX2 and AVX-512. Each kernel can be made only by `detect`, so its instructions are known to exist.
 #![allow(unsafe_code)]
 
-use super::{Filter, Kernel, LANES};
+use super::{Filter, Kernel, LANES, first_lanes};
 use bytemuck::must_cast;
 use std::arch::x86_64::*;
 
@@ -121,14 +121,22 @@ impl Kernel for Avx512 {
     const FILTERS: bool = true;
 
     #[inline(always)]
-    fn may_match(self, postings: &[u16; LANES], filter: &Filter) -> u32 {
-        let (postings, [first, second]): (__m512i, [__m512i; 2]) = (must_cast(*postings), must_cast(*filter));
+    fn may_match(self, postings: &[u16; LANES], live: usize, filter: &Filter) -> u32 {
+        let (postings, [a, b, c, d]): (__m512i, [__m512i; 4]) = (must_cast(*postings), must_cast(filter.0));
         // SAFETY: `self` proves AVX-512 BW.
         unsafe {
-            let words = _mm512_permutex2var_epi16(first, _mm512_srli_epi16::<6>(postings), second);
-            let bits = _mm512_and_si512(_mm512_srli_epi16::<2>(postings), _mm512_set1_epi16(15));
-            _mm512_test_epi16_mask(_mm512_srlv_epi16(words, bits), _mm512_set1_epi16(1))
+            let word = _mm512_srli_epi16::<6>(postings);
+            let low_bits = _mm512_and_si512(_mm512_srli_epi16::<2>(postings), _mm512_set1_epi16(15));
+            let low = _mm512_srlv_epi16(_mm512_permutex2var_epi16(a, word, b), low_bits);
+            let high = _mm512_srlv_epi16(_mm512_permutex2var_epi16(c, word, d), _mm512_srli_epi16::<12>(postings));
+            _mm512_mask_test_epi16_mask(first_lanes(live), _mm512_and_si512(low, high), _mm512_set1_epi16(1))
         }
+    }
+
+    #[inline(always)]
+    fn compress(self, lanes: &[u16; LANES], kept: u32) -> [u16; LANES] {
+        // SAFETY: `self` proves AVX-512 VBMI2.
+        must_cast(unsafe { _mm512_mask_compress_epi16(must_cast(*lanes), kept, must_cast(*lanes)) })
     }
 
     #[inline(always)]

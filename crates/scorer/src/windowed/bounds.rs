@@ -4,6 +4,7 @@
 //! Counters add w · g at one reference length, rounded up. A shorter document gains most when tf is 1, so
 //! its counter times `factors[length]` bounds those terms' true sum.
 
+use super::Candidate;
 use crate::formula::Scoring;
 use daresay_index::length;
 
@@ -115,6 +116,13 @@ impl Bounds {
         let skipped = [Skipped::default()].into_iter().chain(sums).collect();
         let (usual_room, most_room) = (rooms[reference_byte], rooms[..=longest].iter().copied().fold(0.0, f64::max));
         Self { scale, steps: steps.collect(), order, skipped, factors, rooms, longest, usual_room, most_room }
+    }
+
+    /// Whether `candidate` can still reach `bar`, when only `rest` is not in its estimate.
+    #[inline(always)]
+    pub fn may_reach(&self, candidate: Candidate, rest: &Skipped, bar: f64) -> bool {
+        let length = usize::from(candidate.length);
+        f64::from(candidate.estimate) * self.factors[length] + rest.most(self.rooms[length]) >= bar
     }
 
     /// The least counter with which a document can reach `bar` while `skip` terms are left out.

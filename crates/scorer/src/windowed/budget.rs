@@ -7,7 +7,7 @@ use daresay_index::postings::WINDOW;
 /// Costs, in units of one swept posting.
 const CHUNK_COST: f64 = 50.0;
 const PROBE_COST: f64 = 30.0;
-const CANDIDATE_COST: f64 = 12.0;
+const CANDIDATE_COST: f64 = 6.0;
 /// The work of refining grows about as this power of 1 ÷ (the bar − the skipped terms' bound).
 const STEEPNESS: i32 = 6;
 

@@ -1,7 +1,7 @@
 //! The query's postings in one segment, with direct access to each window's.
 
 use crate::Result;
-use crate::kernel::{Kernel, LANES};
+use crate::kernel::{Kernel, LANES, first_lanes};
 use daresay_index::Segment;
 use daresay_index::postings::{Postings, WINDOW, offset};
 use std::ops::Range;
@@ -47,9 +47,17 @@ impl<'a> Lists<'a> {
         let at = term * (self.windows + 1) + window;
         Chunk { all: self.all[term], range: self.starts[at] as usize..self.starts[at + 1] as usize }
     }
+
+    /// The frequency in posting `index` of a term's chunk.
+    #[inline(always)]
+    pub fn tf(&self, term: usize, window: usize, index: usize) -> Result<u32> {
+        let list = self.postings[term].as_ref().ok_or_else(|| self.segment.contradiction())?;
+        Ok(list.tf(self.chunk(term, window).range.start + index)?)
+    }
 }
 
 /// One term's postings in one window.
+#[derive(Clone)]
 pub(super) struct Chunk<'a> {
     pub all: &'a [u16],
     pub range: Range<usize>,
@@ -59,6 +67,12 @@ impl<'a> Chunk<'a> {
     #[inline(always)]
     pub fn postings(&self) -> &'a [u16] {
         &self.all[self.range.clone()]
+    }
+
+    /// The postings and whatever follows them, in whole vectors; `None` at the end of the list.
+    #[inline(always)]
+    pub fn padded(&self) -> Option<&'a [[u16; LANES]]> {
+        self.all[self.range.start..].as_chunks().0.get(..self.range.len().div_ceil(LANES))
     }
 
     /// Where a document's posting would be if the postings were spread evenly.
@@ -78,7 +92,7 @@ impl<'a> Chunk<'a> {
             let centred = guess.saturating_add_signed(error - LANES as isize / 2);
             let first = centred.min(end.saturating_sub(LANES)).max(start).min(last_block);
             let block = self.all[first..].first_chunk()?;
-            let before = |index: usize| ((1u64 << index.saturating_sub(first).min(LANES)) - 1) as u32;
+            let before = |index: usize| first_lanes(index.saturating_sub(first));
             let found = kernel.matches(block, wanted as u16) & before(end) & !before(start);
             let brackets = ((first <= start) | (offset(block[0]) <= wanted))
                 & ((first + LANES >= end) | (offset(block[LANES - 1]) >= wanted));

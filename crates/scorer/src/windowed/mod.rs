@@ -1,9 +1,9 @@
 //! The fast path. It only ever decides which documents to score; every score comes from the exact formula.
 //!
 //! Window by window, [`sweep`] adds up 16-bit upper estimates from all but the common, light terms.
-//! [`refine`] looks those up for the few documents that could still reach the bar, and [`exact`] scores
-//! the survivors. The bar is a guess at the final k-th score, made from a scattered sample of the index;
-//! the stripes for which it proves too high are searched again.
+//! [`sift`] and [`refine`] add those for the few documents that could still reach the bar, and [`exact`]
+//! scores the survivors. The bar is a guess at the final k-th score, made from a scattered sample of the
+//! index; the stripes for which it proves too high are searched again.
 
 mod bounds;
 mod budget;
@@ -11,6 +11,7 @@ mod exact;
 mod lists;
 mod pass;
 mod refine;
+mod sift;
 mod sweep;
 
 use crate::formula::Scoring;

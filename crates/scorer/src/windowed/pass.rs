@@ -3,7 +3,8 @@
 use super::bounds::Gate;
 use super::budget::Budget;
 use super::exact::Exact;
-use super::refine::refine;
+use super::refine::Waiting;
+use super::sift::{Sieve, Sifted};
 use super::sweep::{Sweep, Swept};
 use super::{Candidate, Plan, Stripe};
 use crate::kernel::Kernel;
@@ -16,7 +17,11 @@ pub(super) struct Pass<'a, K> {
     plan: &'a Plan<'a>,
     kernel: K,
     sweep: Sweep,
-    exact: Exact,
+    exact: Exact<'a>,
+    sieve: Sieve,
+    /// How many terms the last window sifted.
+    sifted: usize,
+    waiting: Waiting,
     budget: Budget,
     candidates: Vec<Candidate>,
     top: Top<'a>,
@@ -33,8 +38,23 @@ pub(super) struct Pass<'a, K> {
 impl<'a, K: Kernel> Pass<'a, K> {
     pub fn new(plan: &'a Plan<'a>, kernel: K) -> Self {
         let (sweep, budget, top) = (Sweep::new(), Budget::new(plan.documents), Top::new(plan.scoring.index, plan.k));
-        let (exact, candidates, searched) = Default::default();
-        Self { plan, kernel, sweep, exact, budget, candidates, top, guess: 0.0, seen: 0, guessed_at: (0, 0), searched }
+        let (exact, sieve, waiting, candidates, searched) = Default::default();
+        Self {
+            plan,
+            kernel,
+            sweep,
+            exact,
+            sieve,
+            sifted: 0,
+            waiting,
+            budget,
+            candidates,
+            top,
+            guess: 0.0,
+            seen: 0,
+            guessed_at: (0, 0),
+            searched,
+        }
     }
 
     pub fn search(&mut self, stripe: &Stripe) -> Result<()> {
@@ -83,7 +103,7 @@ impl<'a, K: Kernel> Pass<'a, K> {
         let has_bar = self.bar() > 0.0;
         let skip = if has_bar { self.budget.choose(bounds, self.bar_in_counter_units()) } else { 0 };
         let (mut gate, mut passed) = (bounds.gate(self.bar_in_counter_units(), skip), 0);
-        lists.prefetch(kernel, &bounds.order[skip..], &stripe.windows);
+        lists.prefetch(kernel, &bounds.order[skip.saturating_sub(self.sifted)..], &stripe.windows);
         for window in stripe.windows.clone() {
             let swept = Swept { lists, terms: &bounds.order[skip..], window };
             let postings = kernel.enable(
@@ -98,12 +118,19 @@ impl<'a, K: Kernel> Pass<'a, K> {
                 #[inline(always)]
                 || self.sweep.take(kernel, &swept, postings, &gate, &mut self.candidates),
             )?;
-            self.sweep.clear(&swept, postings);
+            let sifted = Sifted { lists, bounds, window, bar: self.bar_in_counter_units() };
+            let left = kernel.enable(
+                #[inline(always)]
+                || self.sieve.sift(kernel, &mut self.sweep, &sifted, skip, &mut self.candidates),
+            );
+            self.sifted = skip - left;
+            self.sweep.clear(&swept, postings, left < skip);
+            self.waiting.push(left, &mut self.candidates);
         }
         let bar = self.bar_in_counter_units();
         let probes = kernel.enable(
             #[inline(always)]
-            || refine(kernel, lists, bounds, skip, bar, &mut self.candidates),
+            || self.waiting.refine(kernel, lists, bounds, bar, &mut self.candidates),
         );
         if has_bar {
             self.budget.learn(stripe.windows.len(), passed, probes);

@@ -2,7 +2,7 @@
 
 use super::Candidate;
 use super::bounds::{Bounds, Gate, step};
-use super::lists::Lists;
+use super::lists::{Chunk, Lists};
 use crate::Result;
 use crate::kernel::Kernel;
 use daresay_index::postings::{WINDOW, offset};
@@ -46,31 +46,42 @@ impl Sweep {
     /// Returns the number of postings added.
     #[inline(always)]
     pub fn add(&mut self, kernel: impl Kernel, swept: &Swept, bounds: &Bounds) -> usize {
-        let (counters, mut total) = (&mut self.counters.0, 0);
+        let mut total = 0;
         for &term in swept.terms {
-            let (chunk, steps) = (swept.lists.chunk(term, swept.window), bounds.steps[term]);
-            let mut add = |posting: u16, steps: u64| {
-                let counter = &mut counters[offset(posting)];
-                *counter = counter.wrapping_add(step(steps, posting));
-            };
-            let postings = chunk.postings();
-            let (groups, rest) = postings.as_chunks::<GROUP>();
-            for group in groups {
-                // The next window's postings follow these, and are about as many.
-                kernel.prefetch(group.as_ptr().wrapping_add(postings.len().max(128) + 32));
-                (*group).into_iter().for_each(|posting| add(posting, steps));
-            }
-            // A whole group, with steps of 0 past the end, costs less than a loop whose length is a surprise.
-            match chunk.all[chunk.range.end - rest.len()..].first_chunk::<GROUP>() {
-                Some(&group) => {
-                    let lanes = &LIVE[GROUP - rest.len()..][..GROUP];
-                    group.into_iter().zip(lanes).for_each(|(posting, live)| add(posting, steps & live));
-                }
-                None => rest.iter().for_each(|&posting| add(posting, steps)),
-            }
-            total += postings.len();
+            let chunk = swept.lists.chunk(term, swept.window);
+            // The next window's postings follow these, and are about as many.
+            let ahead = chunk.range.len().max(128) + 32;
+            self.add_chunk(&chunk, bounds.steps[term], |group| kernel.prefetch(group.wrapping_add(ahead)));
+            total += chunk.range.len();
         }
         total
+    }
+
+    #[inline(always)]
+    pub fn add_chunk(&mut self, chunk: &Chunk, steps: u64, before_group: impl Fn(*const u16)) {
+        let counters = &mut self.counters.0;
+        let mut add = |posting: u16, steps: u64| {
+            let counter = &mut counters[offset(posting)];
+            *counter = counter.wrapping_add(step(steps, posting));
+        };
+        let (groups, rest) = chunk.postings().as_chunks::<GROUP>();
+        for group in groups {
+            before_group(group.as_ptr());
+            (*group).into_iter().for_each(|posting| add(posting, steps));
+        }
+        // A whole group, with steps of 0 past the end, costs less than a loop whose length is a surprise.
+        match chunk.all[chunk.range.end - rest.len()..].first_chunk::<GROUP>() {
+            Some(&group) => {
+                let lanes = &LIVE[GROUP - rest.len()..][..GROUP];
+                group.into_iter().zip(lanes).for_each(|(posting, live)| add(posting, steps & live));
+            }
+            None => rest.iter().for_each(|&posting| add(posting, steps)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn take_counter(&mut self, offset: usize) -> u16 {
+        std::mem::take(&mut self.counters.0[offset])
     }
 
     /// A counter value that at least `count` documents reach, and not many more; or 1.
@@ -121,9 +132,10 @@ impl Sweep {
         Ok(self.passed.len())
     }
 
+    /// `sifted` says that other terms were added too.
     #[inline(always)]
-    pub fn clear(&mut self, swept: &Swept, postings: usize) {
-        if postings < SPARSE {
+    pub fn clear(&mut self, swept: &Swept, postings: usize, sifted: bool) {
+        if postings < SPARSE && !sifted {
             for &term in swept.terms {
                 swept
                     .lists
