@@ -1,9 +1,10 @@
-//! BERT's encoder, wired from candle's operations. It reads one text at a time, so nothing is padded or
-//! masked and a text's vector does not depend on its batch.
+//! BERT's encoder. It reads one text at a time, so nothing is padded or masked and a text's vector does not
+//! depend on its batch.
 
+use crate::ops::{self, LayerNorm, Linear};
 use crate::{Error, Result};
-use candle_core::{DType, Device, Module, Tensor};
-use candle_nn::{Embedding, LayerNorm, Linear, VarBuilder, embedding, layer_norm, linear};
+use candle_core::{DType, Device};
+use candle_nn::VarBuilder;
 use daresay_remote::hub::Model;
 use serde::Deserialize;
 use tokenizers::{EncodeInput, Tokenizer, TruncationParams};
@@ -20,7 +21,7 @@ struct Config {
     intermediate_size: usize,
     max_position_embeddings: usize,
     type_vocab_size: usize,
-    layer_norm_eps: f64,
+    layer_norm_eps: f32,
 }
 
 /// A projection that is added to its input and normalised.
@@ -38,9 +39,9 @@ struct Layer {
 pub(crate) struct Bert {
     tokenizer: Tokenizer,
     longest: usize,
-    words: Embedding,
-    positions: Embedding,
-    types: Embedding,
+    words: Vec<f32>,
+    positions: Vec<f32>,
+    types: Vec<f32>,
     norm: LayerNorm,
     layers: Vec<Layer>,
     heads: usize,
@@ -64,6 +65,10 @@ impl Bert {
             )));
         }
         let config: Config = serde_json::from_value(json).map_err(|cause| unusable(format!("config.json: {cause}")))?;
+        let (width, heads) = (config.hidden_size, config.num_attention_heads);
+        if width == 0 || config.intermediate_size == 0 || !width.is_multiple_of(heads) {
+            return Err(unusable("the sizes in config.json do not fit together".into()));
+        }
         let stated = longest.or(model.json("tokenizer_config.json")?["model_max_length"].as_u64());
         let longest = stated.map_or(usize::MAX, |n| n as usize).min(config.max_position_embeddings).max(8);
         let mut tokenizer = Tokenizer::from_file(model.file("tokenizer.json")?)?;
@@ -82,16 +87,16 @@ impl Bert {
         };
         let weights =
             if root.contains_tensor("bert.embeddings.word_embeddings.weight") { root.pp("bert") } else { root.clone() };
-        let (width, table) =
-            (config.hidden_size, |rows, name| embedding(rows, config.hidden_size, weights.pp("embeddings").pp(name)));
+        let embeddings = weights.pp("embeddings");
+        let table = |rows, name| ops::read(&embeddings.pp(name), (rows, width), "weight");
         let layer = |number| Layer::new(&config, &weights.pp(format!("encoder.layer.{number}")));
         let bert = Self {
             words: table(config.vocab_size, "word_embeddings")?,
             positions: table(config.max_position_embeddings, "position_embeddings")?,
             types: table(config.type_vocab_size, "token_type_embeddings")?,
-            norm: layer_norm(width, config.layer_norm_eps, weights.pp("embeddings.LayerNorm"))?,
-            layers: (0..config.num_hidden_layers).map(layer).collect::<candle_core::Result<_>>()?,
-            heads: config.num_attention_heads.max(1),
+            norm: LayerNorm::load(&embeddings.pp("LayerNorm"), width, config.layer_norm_eps)?,
+            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
+            heads,
             tokenizer,
             longest,
             width,
@@ -100,63 +105,40 @@ impl Bert {
         Ok((bert, root))
     }
 
-    /// A vector for each token of a text, or of a pair of texts.
-    pub fn encode(&self, first: &str, second: Option<&str>) -> Result<Tensor> {
+    /// A row for each token of a text, or of a pair of texts. There is at least one.
+    pub fn encode(&self, first: &str, second: Option<&str>) -> Result<Vec<f32>> {
         let cut = |text: &str| text[..text.floor_char_boundary(self.longest * BYTES_PER_TOKEN)].to_owned();
         let input: EncodeInput = second.map_or_else(|| cut(first).into(), |second| (cut(first), cut(second)).into());
         let encoding = self.tokenizer.encode_fast(input, true)?;
-        let look_up = |table: &Embedding, rows: &[u32]| table.forward(&Tensor::new(rows, &Device::Cpu)?);
-        let (words, types) =
-            (look_up(&self.words, encoding.get_ids())?, look_up(&self.types, encoding.get_type_ids())?);
-        let positions = self.positions.embeddings();
-        let x = in_strips(&words, |strip, of| self.norm.forward(&(strip + of(&types)? + of(positions)?)?))?;
-        Ok(self.layers.iter().try_fold(x, |x, layer| layer.apply(&x, self.heads))?)
+        let misfit = || Error::Model("the model's tokenizer.json does not fit its weights".into());
+        let mut x = Vec::with_capacity(encoding.len() * self.width);
+        for (position, (&word, &kind)) in (0..).zip(encoding.get_ids().iter().zip(encoding.get_type_ids())) {
+            let [word, kind, position] = [(&self.words, word), (&self.types, kind), (&self.positions, position)]
+                .map(|(table, row)| table.chunks_exact(self.width).nth(row as usize).ok_or_else(misfit));
+            x.extend(word?.iter().zip(kind?).zip(position?).map(|((word, kind), position)| word + kind + position));
+        }
+        if x.is_empty() {
+            return Err(misfit());
+        }
+        self.norm.apply(&mut x);
+        self.layers.iter().try_for_each(|layer| layer.apply(&mut x, self.width, self.heads)).map(|()| x)
     }
 }
 
-/// Takes from another matrix the rows that a strip has.
-type SameRows<'a> = &'a dyn Fn(&Tensor) -> candle_core::Result<Tensor>;
-
-/// Applies `work` to a few rows of `x` at a time. candle gives larger element-wise operations to a pool of
-/// spinning threads, one operation at a time, which fights the threads that are each reading a text.
-fn in_strips(
-    x: &Tensor,
-    work: impl Fn(Tensor, SameRows) -> candle_core::Result<Tensor>,
-) -> candle_core::Result<Tensor> {
-    const MOST_ELEMENTS: usize = 60_000;
-    let (rows, width) = x.dims2()?;
-    let height = (MOST_ELEMENTS / width.max(1)).max(1);
-    let strip = |first: usize| {
-        let same_rows = |matrix: &Tensor| matrix.narrow(0, first, height.min(rows - first));
-        work(same_rows(x)?, &same_rows)
-    };
-    Tensor::cat(&(0..rows).step_by(height).map(strip).collect::<candle_core::Result<Vec<_>>>()?, 0)
-}
-
-/// `linear` of `x`, and `then` of each strip of that.
-fn project(
-    linear: &Linear,
-    x: &Tensor,
-    then: impl Fn(Tensor, SameRows) -> candle_core::Result<Tensor>,
-) -> candle_core::Result<Tensor> {
-    let biased = |strip: Tensor| linear.bias().into_iter().try_fold(strip, |strip, bias| strip.broadcast_add(bias));
-    in_strips(&x.matmul(&linear.weight().t()?)?, |strip, same_rows| then(biased(strip)?, same_rows))
-}
-
 impl Residual {
-    fn apply(&self, update: &Tensor, x: &Tensor) -> candle_core::Result<Tensor> {
-        project(&self.0, update, |strip, of| self.1.forward(&(strip + of(x)?)?))
+    fn apply(&self, update: &[f32], x: &mut [f32]) -> Result<()> {
+        self.0.add_to(update, x).map(|()| self.1.apply(x))
     }
 }
 
 impl Layer {
-    fn new(config: &Config, weights: &VarBuilder) -> candle_core::Result<Self> {
+    fn new(config: &Config, weights: &VarBuilder) -> Result<Self> {
         let (width, inner) = (config.hidden_size, config.intermediate_size);
-        let projection = |name: &str| linear(width, width, weights.pp("attention.self").pp(name));
-        let residual = |inputs, weights: VarBuilder| -> candle_core::Result<_> {
+        let projection = |name: &str| Linear::load(&weights.pp("attention.self").pp(name), width, width);
+        let residual = |inputs, weights: VarBuilder| -> Result<_> {
             Ok(Residual(
-                linear(inputs, width, weights.pp("dense"))?,
-                layer_norm(width, config.layer_norm_eps, weights.pp("LayerNorm"))?,
+                Linear::load(&weights.pp("dense"), inputs, width)?,
+                LayerNorm::load(&weights.pp("LayerNorm"), width, config.layer_norm_eps)?,
             ))
         };
         Ok(Self {
@@ -164,20 +146,16 @@ impl Layer {
             key: projection("key")?,
             value: projection("value")?,
             attended: residual(width, weights.pp("attention.output"))?,
-            expand: linear(width, inner, weights.pp("intermediate.dense"))?,
+            expand: Linear::load(&weights.pp("intermediate.dense"), width, inner)?,
             contract: residual(inner, weights.pp("output"))?,
         })
     }
 
-    fn apply(&self, x: &Tensor, heads: usize) -> candle_core::Result<Tensor> {
-        let (tokens, width) = x.dims2()?;
-        let split = |linear, scale: f64| {
-            project(linear, x, |strip, _| strip * scale)?.reshape((tokens, heads, ()))?.transpose(0, 1)?.contiguous()
-        };
-        let query = split(&self.query, ((width / heads) as f64).sqrt().recip())?;
-        let shares = candle_nn::ops::softmax_last_dim(&query.matmul(&split(&self.key, 1.0)?.t()?)?)?;
-        let mixed = shares.matmul(&split(&self.value, 1.0)?)?.transpose(0, 1)?.reshape((tokens, width))?;
-        let x = self.attended.apply(&mixed, x)?;
-        self.contract.apply(&project(&self.expand, &x, |strip, _| strip.gelu_erf())?, &x)
+    fn apply(&self, x: &mut [f32], width: usize, heads: usize) -> Result<()> {
+        let mixed = ops::attend([&self.query.apply(x)?, &self.key.apply(x)?, &self.value.apply(x)?], width, heads)?;
+        self.attended.apply(&mixed, x)?;
+        let mut expanded = self.expand.apply(x)?;
+        ops::gelu(&mut expanded);
+        self.contract.apply(&expanded, x)
     }
 }

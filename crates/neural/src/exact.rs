@@ -1,11 +1,11 @@
 //! The highest inner products, by reading every vector.
 
 use crate::Result;
-use candle_core::{Device, Tensor};
+use crate::ops::Linear;
 use rayon::prelude::*;
 
 /// Vectors in one piece of work.
-const BLOCK: usize = 1024;
+const BLOCK: usize = 240;
 /// From this many queries on, a matrix product is faster than an inner product for each.
 const MANY: usize = 12;
 
@@ -18,12 +18,23 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b.as_chunks::<32>());
     let mut lanes = [0f32; 32];
     for (a, b) in a.iter().zip(b) {
-        (0..32).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+        for lane in 0..32 {
+            lanes[lane] += a[lane] * b[lane];
+        }
     }
+    a_rest.iter().zip(b_rest).fold(total(&lanes), |sum, (a, b)| sum + a * b)
+}
+
+/// Inlined, its narrow sums would make the compiler narrow the loop before it.
+#[inline(never)]
+fn total(lanes: &[f32; 32]) -> f32 {
+    let mut lanes = *lanes;
     for width in [16, 8, 4, 2, 1] {
-        (0..width).for_each(|lane| lanes[lane] += lanes[lane + width]);
+        for lane in 0..width {
+            lanes[lane] += lanes[lane + width];
+        }
     }
-    a_rest.iter().zip(b_rest).fold(lanes[0], |sum, (a, b)| sum + a * b)
+    lanes[0]
 }
 
 /// The best so far, with everything that ties at the cut.
@@ -66,23 +77,15 @@ pub fn nearest(stretches: &[&[f32]], queries: &[Vec<f32>], k: usize) -> Result<V
         .iter()
         .scan(0, |next, block| Some(std::mem::replace(next, *next + (block.len() / dimension) as u64)))
         .collect();
-    let matrix = (queries.len() >= MANY)
-        .then(|| Tensor::from_vec(queries.concat(), (queries.len(), dimension), &Device::Cpu))
-        .transpose()?;
+    let matrix =
+        (queries.len() >= MANY).then(|| Linear::new(&queries.concat(), vec![0.0; queries.len()])).transpose()?;
     let lengths: Vec<f32> = queries.iter().map(|query| dot(query, query).sqrt()).collect();
     let empty = vec![Best { k, floor: f32::NEG_INFINITY, held: Vec::new(), trim_at: 2 * k }; queries.len()];
     let threads = rayon::current_num_threads();
     let search_share = |thread: usize| -> Result<Vec<Best>> {
         let mut bests = empty.clone();
         for (block, &first) in blocks.iter().zip(&firsts).skip(thread).step_by(threads) {
-            let rows = block.len() / dimension;
-            let products = matrix.as_ref().map(|matrix| {
-                matrix
-                    .matmul(&Tensor::from_slice(block, (rows, dimension), &Device::Cpu)?.t()?)?
-                    .flatten_all()?
-                    .to_vec1::<f32>()
-            });
-            let products = products.transpose()?;
+            let products = matrix.as_ref().map(|matrix| matrix.apply(block)).transpose()?;
             pulp::Arch::new().dispatch(
                 #[inline(always)]
                 || match &products {
@@ -127,15 +130,14 @@ fn offer_promising(
     for vector in block.chunks_exact(dimension) {
         longest = longest.max(dot(vector, vector));
     }
-    for (((query, length), products), best) in
-        queries.iter().zip(lengths).zip(products.chunks(block.len() / dimension)).zip(bests)
-    {
-        let slack = 2.0 * dimension as f32 * f32::EPSILON * length * longest.sqrt();
-        for (group, products) in products.chunks(32).enumerate() {
-            let least = best.floor - slack;
-            if products.iter().fold(false, |any, &product| any | (product >= least)) {
-                for (row, _) in (32 * group..).zip(products).filter(|&(_, &product)| product >= least) {
-                    best.offer(dot(query, &block[row * dimension..][..dimension]), first + row as u64);
+    let slack = 2.0 * dimension as f32 * f32::EPSILON * longest.sqrt();
+    let leasts: Vec<f32> = bests.iter().zip(lengths).map(|(best, length)| best.floor - slack * length).collect();
+    for ((vector, products), number) in block.chunks_exact(dimension).zip(products.chunks(queries.len())).zip(first..) {
+        for (group, (products, leasts)) in products.chunks(32).zip(leasts.chunks(32)).enumerate() {
+            let promising = || products.iter().zip(leasts).map(|(product, least)| product >= least);
+            if promising().fold(false, |any, promising| any | promising) {
+                for (query, _) in (32 * group..).zip(promising()).filter(|&(_, promising)| promising) {
+                    bests[query].offer(dot(&queries[query], vector), number);
                 }
             }
         }

@@ -13,6 +13,7 @@ mod bert;
 mod embedder;
 pub mod exact;
 pub mod npy;
+mod ops;
 mod reranker;
 mod sentence;
 mod served;

@@ -1,7 +1,6 @@
 use crate::bert::Bert;
+use crate::ops::Linear;
 use crate::{Error, Result};
-use candle_core::Module;
-use candle_nn::{Linear, linear};
 use daresay_remote::hub::Model;
 use rayon::prelude::*;
 
@@ -17,7 +16,7 @@ impl Reranker {
     pub fn open(name: &str) -> Result<Self> {
         let (bert, weights) = Bert::load(&Model::open(name, "config.json")?, None)?;
         let head = |outputs, part| {
-            linear(bert.width, outputs, weights.pp(part))
+            Linear::load(&weights.pp(part), bert.width, outputs)
                 .map_err(|_| Error::Model(format!("{name} is not a cross-encoder with one score")))
         };
         Ok(Self { pooler: head(bert.width, "bert.pooler.dense")?, classifier: head(1, "classifier")?, bert })
@@ -26,8 +25,9 @@ impl Reranker {
     /// The model's raw score for each passage; higher is better.
     pub fn scores(&self, query: &str, passages: &[String]) -> Result<Vec<f32>> {
         let score = |passage: &String| {
-            let first = self.bert.encode(query.trim(), Some(passage.trim()))?.narrow(0, 0, 1)?;
-            Ok(self.classifier.forward(&self.pooler.forward(&first)?.tanh()?)?.sum_all()?.to_scalar()?)
+            let tokens = self.bert.encode(query.trim(), Some(passage.trim()))?;
+            let pooled: Vec<f32> = self.pooler.apply(&tokens[..self.bert.width])?.into_iter().map(f32::tanh).collect();
+            Ok(self.classifier.apply(&pooled)?[0])
         };
         passages.par_iter().with_max_len(1).map(score).collect()
     }

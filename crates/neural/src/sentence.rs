@@ -68,12 +68,16 @@ impl SentenceModel {
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
         let tokens =
             self.bert.encode(&if self.lower_case { text.trim().to_lowercase() } else { text.trim().into() }, None)?;
-        let mut vector: Vec<f32> = match self.pooling {
-            Pooling::Mean => tokens.mean(0),
-            Pooling::First => tokens.get(0),
-            Pooling::Max => tokens.max(0),
-        }?
-        .to_vec1()?;
+        let width = self.bert.width;
+        let pool = |at: usize| {
+            let column = tokens[at..].iter().step_by(width).copied();
+            match self.pooling {
+                Pooling::Mean => column.sum::<f32>() / (tokens.len() / width) as f32,
+                Pooling::First => tokens[at],
+                Pooling::Max => column.fold(f32::NEG_INFINITY, f32::max),
+            }
+        };
+        let mut vector: Vec<f32> = (0..width).map(pool).collect();
         if self.normalises {
             let norm = vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(1e-12);
             vector.iter_mut().for_each(|x| *x /= norm);
