@@ -155,3 +155,33 @@ fn explain_adds_up() {
             < 1e-6
     );
 }
+
+#[test]
+fn no_command_writes_over_its_own_input() {
+    let sandbox = Sandbox::with_fixtures();
+    sandbox.ok("search --index ix --topics queries.tsv --output run.txt");
+    sandbox.write("prompt.txt", "{query}");
+    for (call, file) in [
+        ("search --index ix --topics queries.tsv --output ./queries.tsv", "queries.tsv"),
+        ("search --collection corpus.jsonl sky --output corpus.jsonl", "corpus.jsonl"),
+        (
+            "expand --index ix --topics queries.tsv --hypothetical hypothetical.jsonl --output hypothetical.jsonl",
+            "hypothetical.jsonl",
+        ),
+        ("generate --topics queries.tsv --llm local:absent --prompt prompt.txt --output prompt.txt", "prompt.txt"),
+        ("compare --index ix --topics queries.tsv --qrels qrels.txt --report qrels.txt", "qrels.txt"),
+        ("fuse run.txt run.txt --output run.txt", "run.txt"),
+    ] {
+        let before = sandbox.read(file);
+        sandbox.run(call).expect(2, &[file, "also an input"]);
+        assert_eq!(sandbox.read(file), before);
+    }
+    sandbox.ok("search --index ix --topics queries.tsv --output run.txt");
+}
+
+#[test]
+fn a_flag_that_the_method_does_not_use_is_noted() {
+    let sandbox = Sandbox::with_fixtures();
+    sandbox.run("search --index ix sky --prf --beta 2").expect(0, &["rm3 does not use --beta"]);
+    assert_eq!(sandbox.run("search --index ix sky --prf --feedback rocchio --beta 2").expect(0, &[]).err, "");
+}

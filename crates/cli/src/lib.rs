@@ -3,9 +3,10 @@
 mod commands;
 mod failure;
 mod flags;
+mod overwrite;
 mod progress;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use failure::Failure;
 use std::ffi::OsString;
 use std::io::Write;
@@ -20,14 +21,16 @@ struct Call {
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let call = match Call::try_parse_from(arguments) {
-        Ok(call) => call,
+    let parsed = Call::command().try_get_matches_from(arguments);
+    let (call, matches) = match parsed.and_then(|matches| Ok((Call::from_arg_matches(&matches)?, matches))) {
+        Ok(parsed) => parsed,
         Err(error) => {
             let _ = error.print();
             return error.exit_code() as u8;
         }
     };
-    let (status, message) = match call.command.run() {
+    let checked = matches.subcommand().map_or(Ok(()), |(_, flags)| overwrite::refuse_overwriting(flags));
+    let (status, message) = match checked.and_then(|()| call.command.run()) {
         Ok(()) | Err(Failure::ClosedPipe) => return 0,
         Err(Failure::Usage(message)) => (2, message),
         Err(Failure::Other(message)) => (1, message),

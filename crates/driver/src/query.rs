@@ -1,4 +1,4 @@
-use crate::{Method, Settings, Snapshot};
+use crate::{Expansion, Method, Settings, Snapshot};
 use daresay_formats::topics::Ask;
 use std::sync::Arc;
 
@@ -89,6 +89,12 @@ impl Query {
     /// Uses the statistics of a whole collection, of which the index is one shard.
     pub fn statistics(self, whole: impl Into<Arc<Snapshot>>) -> Self {
         Self { statistics: Some(whole.into()), ..self }
+    }
+
+    /// The same search with its feedback done, from what [`Index::expand`](crate::Index::expand) gave for it.
+    pub fn expanded(&self, expansion: &Expansion) -> Self {
+        let Self { k, settings, excluded, threads, statistics, .. } = self.clone();
+        Self { k, settings, excluded, threads, statistics, ..Self::weighted(expansion.weights()) }
     }
 
     /// The words, unless the query is weighted terms.

@@ -39,16 +39,20 @@ struct Shown<'a> {
 }
 
 impl Presenter<'_> {
-    pub fn present(&self, id: &str, query: &Query, hits: &[Hit]) -> Result<Vec<u8>> {
+    /// Searches, unless the hits are `found` already. Returns whether there are none, and the text.
+    pub fn present(&self, id: &str, query: &Query, found: Option<&[Hit]>) -> Result<(bool, Vec<u8>)> {
         let with_snippets = self.format == Format::Table && self.index.reader().stores_text();
-        let expansion =
-            if with_snippets || self.show_feedback { self.index.expand(query)? } else { Expansion::default() };
+        let expands = with_snippets || self.show_feedback || self.explain;
+        let expansion = if expands { self.index.expand(query)? } else { Expansion::default() };
+        let expanded = expands.then(|| query.expanded(&expansion));
+        let scored = expanded.as_ref().unwrap_or(query);
+        let hits = &found.map_or_else(|| self.index.search(scored), |hits| Ok(hits.into()))?;
         let (weights, marks) =
             (expansion.weights().collect(), if self.bold { ["\x1b[1m", "\x1b[0m"] } else { ["*", "*"] });
         let line =
             |hit| Ok(snippet(self.index.analyzer(), &self.index.record(hit)?.text(), &weights, SNIPPET_WIDTH, marks));
         let snippets = hits.iter().filter(|_| with_snippets).map(line).collect::<Result<_>>()?;
-        let parts = if self.explain { self.index.explain(query, hits)? } else { Vec::new() };
+        let parts = if self.explain { self.index.explain(scored, hits)? } else { Vec::new() };
         let (shown, mut text) = (Shown { id, query, hits, expansion, parts, snippets }, Vec::new());
         let written = match self.format {
             Format::Trec => run::write(&mut text, id, hits.iter().map(|hit| (hit.id.as_str(), hit.score)), "daresay"),
@@ -56,7 +60,7 @@ impl Presenter<'_> {
             Format::Table => self.table(&mut text, &shown),
         };
         written.map_err(formats::Error::io("the output"))?;
-        Ok(text)
+        Ok((hits.is_empty(), text))
     }
 
     fn json(&self, out: &mut dyn Write, shown: &Shown) -> io::Result<()> {

@@ -85,9 +85,8 @@ impl Flags {
                 found = pipeline.search_all(&index, &group, threads)?.into_iter().map(Some).collect();
                 bar.inc(group.len() as u64);
             }
-            let present = |((id, query), found): &(&(String, Query), Option<Vec<Hit>>)| -> Result<_> {
-                let hits = found.clone().map_or_else(|| index.search(query), Ok)?;
-                Ok((hits.is_empty(), presenter.present(id, query, &hits)?))
+            let present = |((id, query), found): &(&(String, Query), Option<Vec<Hit>>)| {
+                presenter.present(id, query, found.as_deref())
             };
             batch::for_each(
                 &group.iter().zip(found).collect::<Vec<_>>(),

@@ -108,6 +108,10 @@ impl QueryFlags {
             let query = if self.remove_query { query.excluding(&id) } else { query };
             (id, query)
         };
-        Ok(Job { queries: queries.into_iter().map(complete).collect(), outcome })
+        let queries: Vec<_> = queries.into_iter().map(complete).collect();
+        if let Some(method) = queries.first().and_then(|(_, query)| query.method()) {
+            self.settings.unused_by(method).for_each(|flag| note(format!("{method} does not use {flag}")));
+        }
+        Ok(Job { queries, outcome })
     }
 }

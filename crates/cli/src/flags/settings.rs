@@ -59,6 +59,20 @@ impl SettingsFlags {
         Ok(settings)
     }
 
+    /// The flags that were given, and that `method` does not read.
+    pub fn unused_by(&self, method: Method) -> impl Iterator<Item = &'static str> {
+        let picks_terms = matches!(method, Method::Rocchio | Method::Rm3 | Method::Average);
+        let flags = [
+            ("--fb-terms", self.fb_terms.is_some(), picks_terms),
+            ("--max-df", self.max_df.is_some(), picks_terms),
+            ("--alpha", self.alpha.is_some(), method == Method::Rocchio),
+            ("--beta", self.beta.is_some(), method == Method::Rocchio),
+            ("--lambda", self.lambda.is_some(), method == Method::Rm3),
+            ("--phi", self.phi.is_some(), method == Method::Mugi),
+        ];
+        flags.into_iter().filter(|&(_, given, used)| given && !used).map(|(name, ..)| name)
+    }
+
     /// Whether a flag was given that does nothing without feedback documents.
     pub fn shapes_feedback(&self) -> bool {
         let numbers = [self.max_df, self.alpha, self.beta, self.lambda, self.phi];
