@@ -1,4 +1,5 @@
-//! End-to-end tests. Those marked `ignore` need public data or real models; `.ci/run` provides both.
+//! End-to-end tests. Those marked `ignore` need public data, real models or gigabytes of disk;
+//! `.ci/run` runs them.
 
 mod analysis;
 #[cfg(unix)]
@@ -8,6 +9,7 @@ mod evaluation;
 mod experiments;
 mod feedback;
 mod inputs;
+mod large;
 mod lifecycle;
 mod real_models;
 mod reference;

@@ -4,16 +4,17 @@
 //!     synth OUT_DIR PASSAGES [--v2] [--stream] [--seed N] [--queries N] [--length N]
 //!
 //! Output: collection.tsv, queries.tsv, hypothetical.jsonl. `--stream` sends the collection to standard
-//! output. `--v2` gives MS MARCO v2's long ids, and 6.8 M distinct terms at 138 M passages (v2 has 12 M).
+//! output. `--v2` gives MS MARCO v2's long ids, and its 12 M distinct terms at 138 M passages.
 //! `--length` is the median number of terms in a passage.
 
 use std::fs::{File, create_dir_all};
 use std::io::{BufWriter, Result, Write};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::OnceLock;
 
-/// The number of possible words. It is set once, before anything is drawn.
-static VOCABULARY: AtomicUsize = AtomicUsize::new(4_000_000);
-const V2_VOCABULARY: usize = 19_000_000;
+/// The number of possible words, and how fast the rare ones grow rarer. It is set before anything is drawn.
+static TAIL: OnceLock<(f64, f64)> = OnceLock::new();
+const V1_TAIL: (f64, f64) = (4e6, 0.55);
+const V2_TAIL: (f64, f64) = (2e9, 0.5);
 const V2_BUNDLES: u64 = 70;
 const DOMAINS: u64 = 200;
 const DOMAIN_WORDS: usize = 2_000;
@@ -51,9 +52,10 @@ impl Rng {
         if self.unit() >= tail_share {
             return self.zipf(KNEE, 20.0) as u32;
         }
+        let &(words, exponent) = TAIL.wait();
         loop {
-            let rank = KNEE as f64 * (1.0 - self.unit()).powf(-1.0 / 0.55);
-            if rank < VOCABULARY.load(Relaxed) as f64 {
+            let rank = KNEE as f64 * (1.0 - self.unit()).powf(-1.0 / exponent);
+            if rank < words {
                 return rank as u32;
             }
         }
@@ -150,9 +152,7 @@ fn main() -> Result<()> {
     let (passages, seed, queries, v2) =
         (number(2), option("--seed", 1), option("--queries", 200), flag("--v2").is_some());
     let median_length = flag("--length").map_or(37.2, |at| number(at + 1) as f64);
-    if v2 {
-        VOCABULARY.store(V2_VOCABULARY, Relaxed);
-    }
+    TAIL.get_or_init(|| if v2 { V2_TAIL } else { V1_TAIL });
     create_dir_all(dir)?;
     let create = |name: &str| File::create(format!("{dir}/{name}")).map(BufWriter::new);
 
