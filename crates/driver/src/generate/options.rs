@@ -49,19 +49,6 @@ impl ModelOptions {
             Some(rest) if rest.starts_with(':') => self.local(Some(&rest[1..]))?,
             _ => Generator::new(self.server()?),
         };
-        self.apply(Generator { prompt, ..generator }, method)
-    }
-
-    /// Like [`ModelOptions::generator`], for a model of your own.
-    pub fn generator_for(
-        &self,
-        model: impl super::LanguageModel + 'static,
-        method: Option<Method>,
-    ) -> Result<Generator> {
-        self.apply(Generator { prompt: self.prompt()?, ..Generator::new(model) }, method)
-    }
-
-    fn apply(&self, generator: Generator, method: Option<Method>) -> Result<Generator> {
         let usual = if method == Some(Method::Query2Doc) { Sampling::QUERY2DOC } else { generator.sampling };
         let sampling = Sampling {
             samples: self.samples.unwrap_or(usual.samples),
@@ -70,7 +57,7 @@ impl ModelOptions {
             seed: self.seed.unwrap_or(usual.seed),
         };
         sampling.check()?;
-        Ok(Generator { sampling, cache: self.cache.as_ref().map(Cache::new), ..generator })
+        Ok(Generator { prompt, sampling, cache: self.cache.as_ref().map(Cache::new), ..generator })
     }
 
     fn prompt(&self) -> Result<Prompt> {

@@ -83,25 +83,24 @@ impl Suite {
         let mut summary = Summary::default();
         for collection in &self.collections {
             let path = |path: &PathBuf| context.data.join(path);
-            let documents =
-                collection.corpus.as_ref().filter(|_| !is_built(&path(&collection.index))).unwrap_or(&collection.index);
-            let outcome = match [documents, &collection.topics, &collection.qrels]
+            let unindexed = collection.corpus.as_ref().filter(|_| !is_built(&path(&collection.index)));
+            let outcome = match [unindexed.unwrap_or(&collection.index), &collection.topics, &collection.qrels]
                 .into_iter()
                 .map(path)
                 .find(|path| !path.exists())
             {
                 Some(absent) => Err(absent),
-                None => Ok(self.compare(collection, context)?),
+                None => Ok(self.compare(collection, unindexed, context)?),
             };
             summary.add(&collection.name, collection.group.as_deref(), outcome);
         }
         Ok(summary)
     }
 
-    fn compare(&self, collection: &Collection, context: &Context) -> Result<Comparison> {
+    fn compare(&self, collection: &Collection, unindexed: Option<&PathBuf>, context: &Context) -> Result<Comparison> {
         let (path, note) = (|path: &PathBuf| context.data.join(path), context.note);
         let (folder, output) = (path(&collection.index), context.output.join(folder_name(&collection.name)));
-        if let Some(corpus) = collection.corpus.as_ref().filter(|_| !is_built(&folder)) {
+        if let Some(corpus) = unindexed {
             note(format!("indexing {} in {}", path(corpus).display(), folder.display()));
             daresay::build(
                 &[path(corpus)],

@@ -114,13 +114,11 @@ class Index:
         `hypothetical` is an `LLM`, any function from a query to passages, a dict of passages by id, a list
         of passages for each query, or the path of a file of them.
         """
-        topics, prf = _request.topics(queries, qids), options.get("prf", False)
         settings, pipeline = _request.settings(options, hypothetical is not None), self._pipeline(options)
-        ids = list(topics) if qids is not None or isinstance(queries, Mapping) else [None] * len(topics)
-        documents = documents_for(hypothetical, list(topics.values()), ids, settings.feedback)
+        topics, prf = _request.topics(queries, qids, hypothetical, settings), options.get("prf", False)
         native = [
             _request.query(ask, k, settings, own, prf, qid if remove_query else None)
-            for (qid, ask), own in zip(topics.items(), documents, strict=True)
+            for qid, (ask, own) in topics.items()
         ]
         return dict(zip(topics, self._native.search_all(native, pipeline, threads), strict=True))
 

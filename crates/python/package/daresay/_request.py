@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from . import _native
+from ._llm import Source, documents_for
 from ._types import Query, SearchOptions
 
 NEURAL = frozenset(
@@ -40,8 +41,13 @@ def query(
     return _native.Query(ask if isinstance(ask, (str, dict)) else dict(ask), k, chosen, documents, prf, exclude)
 
 
-def topics(queries: Mapping[str, Query] | Sequence[Query], qids: Sequence[str] | None) -> dict[str, Query]:
-    """Queries by id, from a mapping or from Pyserini's two lists."""
+def topics(
+    queries: Mapping[str, Query] | Sequence[Query],
+    qids: Sequence[str] | None,
+    source: Source | None,
+    chosen: _native.Settings,
+) -> dict[str, tuple[Query, Sequence[str] | None]]:
+    """Each query and its hypothetical documents by id, from a mapping or from Pyserini's two lists."""
     if isinstance(queries, str):
         raise TypeError("give a list or dict of queries; for one query, call search")
     if isinstance(queries, Mapping):
@@ -51,4 +57,7 @@ def topics(queries: Mapping[str, Query] | Sequence[Query], qids: Sequence[str] |
     by_id = {str(qid): ask for qid, ask in pairs}
     if len(by_id) != len(pairs):
         raise ValueError("two queries have one id")
-    return by_id
+    # Ids that we made up must not be looked for in a file.
+    ids = list(by_id) if qids is not None or isinstance(queries, Mapping) else [None] * len(by_id)
+    documents = documents_for(source, list(by_id.values()), ids, chosen.feedback)
+    return {qid: (ask, own) for (qid, ask), own in zip(by_id.items(), documents, strict=True)}

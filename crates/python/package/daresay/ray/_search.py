@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import ray
 
 from .. import _native, _request
-from .._llm import Source, documents_for
+from .._llm import Source
 from .._native import Hit
 from .._types import Path, Query, SearchOptions
 from ._build import listed_shards
@@ -105,11 +105,9 @@ class ShardedIndex:
         """As `daresay.Index.batch_search`, for BM25 and its feedback."""
         if neural := options.keys() & _request.NEURAL:
             raise ValueError(f"shards on Ray are searched with BM25 only; leave out {sorted(neural)}")
-        topics, settings = _request.topics(queries, qids), _request.settings(options, hypothetical is not None)
-        ids = list(topics) if qids is not None or isinstance(queries, Mapping) else [None] * len(topics)
-        documents = documents_for(hypothetical, list(topics.values()), ids, settings.feedback)
-        pairs = zip(topics.items(), documents, strict=True)
-        waiting = (_Job(ask, qid if remove_query else None, own) for (qid, ask), own in pairs)
+        settings = _request.settings(options, hypothetical is not None)
+        topics = _request.topics(queries, qids, hypothetical, settings)
+        waiting = (_Job(ask, qid if remove_query else None, own) for qid, (ask, own) in topics.items())
         found = []
         while jobs := list(itertools.islice(waiting, _QUERIES_A_ROUND)):
             if options.get("prf"):
