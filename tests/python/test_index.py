@@ -9,6 +9,7 @@ import threading
 
 import daresay
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import FIXTURES, command
 
@@ -40,6 +41,7 @@ def test_every_source_of_documents_gives_the_same_hits(index):
     assert index.search(SKY, hypothetical=lambda query: PASSAGE) == expected
     assert index.search(index.expand(SKY, hypothetical=[PASSAGE])) == expected
     assert index.batch_search({"a": SKY}, hypothetical={"a": [PASSAGE]}) == {"a": expected}
+    assert index.batch_search({1: SKY}, hypothetical={1: [PASSAGE]}) == {"1": expected}
     assert pickle.loads(pickle.dumps((index, expected)))[1] == expected
 
 
@@ -47,6 +49,28 @@ def test_the_embedded_model_writes_and_caches_when_asked(index, tmp_path):
     llm = daresay.LLM("local:HuggingFaceTB/SmolLM2-135M-Instruct", samples=2, max_tokens=16, cache=tmp_path)
     assert index.search(SKY, hypothetical=llm) == index.search(SKY, hypothetical=llm(SKY)) != index.search(SKY)
     assert len(list(tmp_path.glob("*/*.json"))) == 1
+
+
+def test_bytes_are_text_and_missing_values_are_null(tmp_path):
+    missing = {"title": pd.NA, "day": pd.NaT, "scores": [np.float32("nan"), {"best": float("inf")}]}
+    index = daresay.Index.build([{"id": "a", "text": b"otters\neat", **missing}], tmp_path)
+    assert index.doc("a") == {
+        "id": "a",
+        "text": "otters\neat",
+        "title": None,
+        "day": None,
+        "scores": [None, {"best": None}],
+    }
+    for record, words in [({"id": pd.NA, "text": "x"}, "null"), ({"id": "a", "text": b"caf\xe9"}, "'text'.*UTF-8")]:
+        with pytest.raises(ValueError, match=words):
+            daresay.Index.build([record], tmp_path, overwrite=True)
+
+
+def test_skipping_every_record_leaves_the_old_index(tmp_path):
+    daresay.Index.build([{"id": "a", "text": "otters"}], tmp_path)
+    with pytest.raises(ValueError, match="every record was skipped"):
+        daresay.Index.build([{"id": "a", "txt": "otters"}], tmp_path, overwrite=True, skip_bad=True)
+    assert len(daresay.Index(tmp_path)) == 1
 
 
 def test_dicts_are_stored_and_counted(tmp_path):

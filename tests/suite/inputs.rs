@@ -74,7 +74,11 @@ fn every_form_of_one_collection_ranks_the_same() {
         ("pandas.tsv", "id\ttext\n007\t\"Otters\n\nhold hands\"\nb\tKelp giant kelp\n".into()),
         ("swapped.tsv", "Otters hold hands\t007\nKelp giant kelp\tb\n".into()),
         ("dated.tsv", "007\t2020\tOtters hold hands\nb\t2021\tKelp giant kelp\n".into()),
-("my.msmarco.txt", "id,text\n007,Otters hold hands\nb,Kelp giant kelp\n".into()),
+        ("chunks.csv", "id,segment,body\n007,0,Otters hold hands\nb,1,Kelp giant kelp\n".into()),
+        ("either.jsonl", "{\"id\": \"007\", \"text\": \"\", \"content\": \"Otters hold hands\"}\n{\"id\": \"b\", \"contents\": 7, \"passage\": \"Kelp giant kelp\"}".into()),
+        ("cdata.xml", "<DOC><DOCNO><![CDATA[007]]></DOCNO><TEXT>Otters <![CDATA[<hold> hands]]></TEXT></DOC>\n<DOC><DOCNO>b</DOCNO><TEXT><![CDATA[Kelp\ngiant]]><P>kelp</TEXT></DOC>".into()),
+        ("joined.tgz", TSV.lines().flat_map(|line| gzip(&tar(&[("c.tsv", line.as_bytes())]))).collect()),
+        ("my.msmarco.txt", "id,text\n007,Otters hold hands\nb,Kelp giant kelp\n".into()),
         ("web.sgml", b"<DOC><DOCNO>007</DOCNO><DOCHDR>kelp</DOCHDR><title>Otters</title><p>hold\xa0hands</DOC>\n<DOC id=\"b\"><BODY>Kelp giant kelp</BODY></DOC>".into()),
         ("c.tsv.zst", zstd::encode_all(tsv, 1).unwrap()),
         ("c.tar.gz", gzip(&tar(&[("queries.dev.small.tsv", b"1\tkelp\n"), ("collection.tsv", tsv), ("qrels.train.tsv", b"1\t0\tb\t1\n")]))),
@@ -115,7 +119,12 @@ fn a_folder_of_notes_is_a_document_a_file() {
 fn bad_input_names_its_place_and_leaves_nothing() {
     let good = "{\"id\": \"a\", \"text\": \"x\"}\n\n";
     let archive = tar(&[("a.tsv", TSV.as_bytes())]);
+    let mut twins = zip(&[("a.tsv", b"a\tx"), ("b.tsv", b"b\tx")]);
+    while let Some(at) = twins.windows(5).position(|name| name == b"b.tsv") {
+        twins[at] = b'a';
+    }
     let cases: Vec<(&str, Vec<u8>, &[&str])> = vec![
+        ("c.zip", twins, &["c.zip", "one name"]),
         ("c.jsonl", format!("{good}{{\"id\": \"b\", \"text\": ").into(), &["c.jsonl, line 3", "malformed JSON"]),
         (
             "c.jsonl",
@@ -158,6 +167,21 @@ fn skip_bad_lists_and_counts() {
         .write("c.jsonl", "{\"id\": 1, \"text\": \"otter\"}\n{oops\n{\"id\": 3}\n{\"id\": 4, \"text\": \"otter\"}\n");
     sandbox.run("index c.jsonl --index ix --skip-bad").expect(0, &["line 2", "line 3", "skipped 2 bad"]);
     assert_eq!(sandbox.ids("--index ix otter"), ["1", "4"]);
+    sandbox.write("c.csv", "id,text\n1,\"stray\n2,two\n3,\"three, quoted\"\n4,four\n");
+    sandbox.run("index c.csv --index csv --skip-bad").expect(1, &["line 2", "never closed"]);
+    sandbox.write("c.csv", "id,text\n1,\"two\nlines\",extra\n4,four\n");
+    sandbox.run("index c.csv --index csv --skip-bad").expect(0, &["line 2", "ends on line 3", "skipped 1 bad"]);
+}
+
+#[test]
+fn a_second_text_field_is_noted_once_and_every_field_keeps_its_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.csv", "key,id,_id,segment,text\na,x,y,intro,otter\nb,x,y,ending,kelp\n");
+    let notes = sandbox.run("index c.csv --index ix --id-field key").expect(0, &[]).err;
+    assert_eq!(notes.matches("\"text\" is indexed and \"segment\" is not").count(), 1);
+    assert_eq!(sandbox.ids("--index ix otter"), ["a"]);
+    let record = &json_lines(&sandbox.ok("doc --index ix a"))[0];
+    assert_eq!([&record["__id"], &record["_id"], &record["id"]], ["a", "y", "x"]);
 }
 
 #[test]
@@ -171,6 +195,7 @@ fn every_form_of_topics_reads_the_same() {
     let forms = [
         "{\"_id\": 51, \"text\": \"blue sky, thunder\", \"metadata\": {}}\n{\"_id\": \"2\", \"text\": \"bats\"}",
         "Topics\r\nQuery ID,Query\r\n51,\"blue sky, thunder\"\r\n\r\n2,bats\r\n",
+        "<top><num>51</num><title><![CDATA[blue <sky>, thunder]]></title></top><top><num>2</num><title>bats</title></top>",
         "51;blue sky, thunder\n2;bats",
         "<topics><topic number=\"51\"><query>blue sky, thunder</query></topic>\n<topic number=\"2\"><query>bats</query></topic></topics>",
         "<top>\n<num> Number: 051\n<title> Topic: blue sky,\n thunder\n\n<desc> Description:\ncats\n</top>\n<top><num>2</num><title>bats</title></top>",

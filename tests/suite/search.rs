@@ -163,6 +163,7 @@ fn no_command_writes_over_its_own_input() {
     sandbox.write("prompt.txt", "{query}");
     for (call, file) in [
         ("search --index ix --topics queries.tsv --output ./queries.tsv", "queries.tsv"),
+        ("search --collection . sky --output corpus.jsonl", "corpus.jsonl"),
         ("search --collection corpus.jsonl sky --output corpus.jsonl", "corpus.jsonl"),
         (
             "expand --index ix --topics queries.tsv --hypothetical hypothetical.jsonl --output hypothetical.jsonl",

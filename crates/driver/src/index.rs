@@ -188,7 +188,10 @@ impl Statistics for Index {
 pub fn record_json(record: &Record) -> String {
     let string = |text: &str| serde_json::Value::from(text).to_string();
     // A record may have a field of its own called `id`, beside the one that identifies it.
-    let id_name = if record.get("id").is_some() { "_id" } else { "id" };
+    let mut id_name = String::from("id");
+    while record.get(&id_name).is_some() {
+        id_name.insert(0, '_');
+    }
     let mut json = format!("{{\"{id_name}\":{}", string(&record.id));
     for field in &record.fields {
         let value = if field.role == Role::Json { field.value.replace('\n', " ") } else { string(&field.value) };

@@ -4,6 +4,8 @@ use crate::error::quote;
 use crate::text::Text;
 use crate::{Error, Note, Place, Result};
 
+const CDATA: [&str; 2] = ["<![CDATA[", "]]>"];
+
 /// Reads the `<NAME>…</NAME>` elements of a file, one at a time.
 pub(crate) struct Elements<'a> {
     text: Text<'a>,
@@ -116,11 +118,20 @@ pub(crate) fn after<'t>(body: &'t str, tag: &str) -> Option<&'t str> {
     Some(rest[..next_tag(rest).map_or(rest.len(), |tag| tag.start)].trim())
 }
 
+/// What is inside `text`, if it is one CDATA section.
+pub(crate) fn unwrapped(text: &str) -> &str {
+    text.strip_prefix(CDATA[0]).and_then(|rest| rest.strip_suffix(CDATA[1])).map_or(text, str::trim)
+}
+
+/// A CDATA section is text, whatever it holds.
 fn next_tag(text: &str) -> Option<std::ops::Range<usize>> {
-    let bytes = text.as_bytes();
+    let (bytes, mut literal_until) = (text.as_bytes(), 0);
     memchr::memchr_iter(b'<', bytes).find_map(|start| {
+        if start >= literal_until && text[start..].starts_with(CDATA[0]) {
+            literal_until = text[start..].find(CDATA[1]).map_or(text.len(), |end| start + end);
+        }
         let rest = &bytes[start + 1..];
-        rest.first().filter(|c| c.is_ascii_alphabetic() || b"/!?".contains(c))?;
+        rest.first().filter(|c| start >= literal_until && (c.is_ascii_alphabetic() || b"/!?".contains(c)))?;
         let end = memchr::memchr2(b'<', b'>', rest).filter(|&end| rest[end] == b'>')?;
         Some(start..start + end + 2)
     })
@@ -129,11 +140,16 @@ fn next_tag(text: &str) -> Option<std::ops::Range<usize>> {
 /// Markup without its tags, with entities decoded and white space evened.
 pub(crate) fn plain_text(mut markup: &str) -> String {
     let mut text = String::new();
+    let mut push = |part: &str| part.split_ascii_whitespace().for_each(|word| text.extend([word, " "]));
     while !markup.is_empty() {
         let tag = next_tag(markup).unwrap_or(markup.len()..markup.len());
-        for word in html_escape::decode_html_entities(&markup[..tag.start]).split_ascii_whitespace() {
-            text.push_str(word);
-            text.push(' ');
+        let mut rest = &markup[..tag.start];
+        while !rest.is_empty() {
+            let (escaped, section) = rest.split_once(CDATA[0]).unwrap_or((rest, ""));
+            let (literal, following) = section.split_once(CDATA[1]).unwrap_or((section, ""));
+            push(&html_escape::decode_html_entities(escaped));
+            push(literal);
+            rest = following;
         }
         markup = &markup[tag.end..];
     }

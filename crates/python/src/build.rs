@@ -3,7 +3,7 @@ use crate::interruptible::interruptible;
 use daresay::formats::Place;
 use daresay::formats::collection::Schema;
 use daresay::neural::Embedding;
-use daresay::{Analyzer, BuildOptions, Mode, Reading};
+use daresay::{Analyzer, BuildOptions, Built, Mode, Reading};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -86,8 +86,8 @@ pub(crate) fn embed(
 /// A build from records that Python supplies as JSON.
 #[pyclass(frozen, module = "daresay._native")]
 pub(crate) struct Writer {
-    /// With the number of records seen; `None` once it is finished or closed.
-    open: Mutex<Option<(daresay::Writer, u64)>>,
+    /// `None` once it is finished or closed.
+    open: Mutex<Option<(daresay::Writer, Built)>>,
     reading: Reading,
 }
 
@@ -96,27 +96,36 @@ impl Writer {
     #[new]
     fn new(folder: PathBuf, json: &str) -> PyResult<Self> {
         let (build, reading) = options(json)?;
-        Ok(Self { open: Mutex::new(Some((daresay::Writer::new(folder, build).map_err(raise)?, 0))), reading })
+        Ok(Self {
+            open: Mutex::new(Some((daresay::Writer::new(folder, build).map_err(raise)?, Built::default()))),
+            reading,
+        })
     }
 
     fn add(&self, py: Python, records: Vec<String>) -> PyResult<()> {
-        let (mut writer, mut seen) = self.take()?;
+        let (mut writer, mut built) = self.take()?;
         let mut add = |json: &String| {
-            seen += 1;
-            match self.reading.schema.parse(json, Place { file: "the records", line: seen }) {
-                Ok(document) => return writer.add_document(&document),
-                Err(bad) if self.reading.skip_bad => note(format!("skipped {bad}")),
+            let place = Place { file: "the records", line: built.documents + built.skipped + 1 };
+            match self.reading.schema.parse(json, place, (built.documents == 0).then_some(&note)) {
+                Ok(document) => return writer.add_document(&document).map(|()| built.documents += 1),
+                Err(bad) if self.reading.skip_bad => {
+                    note(format!("skipped {bad}"));
+                    built.skipped += 1;
+                }
                 Err(bad) => return Err(bad.into()),
             }
             Ok(())
         };
         py.detach(|| records.iter().try_for_each(&mut add)).map_err(raise)?;
-        *self.open.lock().unwrap_or_else(PoisonError::into_inner) = Some((writer, seen));
+        *self.open.lock().unwrap_or_else(PoisonError::into_inner) = Some((writer, built));
         Ok(())
     }
 
     fn finish(&self, py: Python) -> PyResult<()> {
-        let (writer, _) = self.take()?;
+        let (writer, built) = self.take()?;
+        if built.documents == 0 {
+            return Err(PyValueError::new_err("there are no documents to index: every record was skipped"));
+        }
         interruptible(py, move |_| writer.finish())
     }
 
@@ -127,7 +136,7 @@ impl Writer {
 }
 
 impl Writer {
-    fn take(&self) -> PyResult<(daresay::Writer, u64)> {
+    fn take(&self) -> PyResult<(daresay::Writer, Built)> {
         self.open
             .lock()
             .unwrap_or_else(PoisonError::into_inner)

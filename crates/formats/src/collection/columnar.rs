@@ -20,7 +20,8 @@ impl Reader<'_> {
             let Some(row) = guarded(name, || rows.next().transpose())? else { break };
             let cells = row.into_columns().into_iter().map(|(name, field)| (name.into(), value(field))).collect();
             self.options.bytes_read.fetch_add(share, Ordering::Relaxed);
-            (self.sink)(self.options.schema.document(Row { place: Place { file: name, line }, cells }))?;
+            let row = Row { place: Place { file: name, line }, cells };
+            (self.sink)(self.options.schema.document(row, (line == 1).then_some(self.note)))?;
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Archives inside archives.
 const DEEPEST: usize = 4;
+const TAR_BLOCK: u64 = 512;
 
 /// A file on its way to be read.
 pub(super) struct Member {
@@ -101,7 +102,27 @@ impl Reader<'_> {
         if self.admits(&member.name, path, contents) { self.member(&member, stream, None) } else { Ok(()) }
     }
 
-    fn tar(&mut self, member: &Member, stream: Stream) -> Step {
+    /// Archives joined end to end, as by `cat`, are read as one.
+    fn tar(&mut self, member: &Member, mut stream: Stream) -> Step {
+        let mut block = Vec::new();
+        loop {
+            self.tar_entries(member, block.as_slice().chain(&mut stream))?;
+            // Reading to the end checks the compressor's checksum, and that the archive was not cut between members.
+            for padding in 0u64.. {
+                block.clear();
+                match stream.by_ref().take(TAR_BLOCK).read_to_end(&mut block).map_err(Error::io(&member.name))? {
+                    0 if padding == 0 => {
+                        return Err(Error::file(&member.name, "the archive is cut short; fetch it again").into());
+                    }
+                    0 => return Ok(()),
+                    _ if block.iter().any(|&byte| byte != 0) => break,
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn tar_entries(&mut self, member: &Member, stream: impl Read) -> Step {
         let mut archive = tar::Archive::new(stream);
         for entry in archive.entries().map_err(Error::io(&member.name))? {
             let entry = entry.map_err(Error::io(&member.name))?;
@@ -113,16 +134,15 @@ impl Reader<'_> {
                 (self.note)(format!("{}: {path}: passed over: not a regular file", member.name));
             }
         }
-        // Reading to the end checks the compressor's checksum, and that the archive was not cut between members.
-        match io::copy(&mut archive.into_inner(), &mut io::sink()).map_err(Error::io(&member.name))? {
-            0 => Err(Error::file(&member.name, "the archive is cut short; fetch it again").into()),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     fn zip(&mut self, member: &Member, file: File) -> Step {
         let file = Counted { stream: io::BufReader::new(file), count: &self.options.bytes_read };
         let mut archive = zip::ZipArchive::new(file).map_err(Error::io(&member.name))?;
+        if archive.has_duplicate_names() {
+            return Err(Error::file(&member.name, "two of its members have one name; pack it again").into());
+        }
         let paths = archive.file_names().map(|path| path.map(String::from)).collect::<Result<Vec<_>, _>>();
         let mut paths: Vec<(usize, String)> = paths.map_err(Error::io(&member.name))?.into_iter().enumerate().collect();
         if paths.iter().any(|(_, path)| path == "[Content_Types].xml") {

@@ -32,8 +32,9 @@ impl Reader<'_> {
             return self.prose(member, text);
         }
         let mut rows = Rows::new(text, &[&ids, &texts], Bare::Documents, self.note)?;
+        let mut first_note = Some(self.note);
         while let Some(row) = rows.next().transpose() {
-            (self.sink)(row.and_then(|row| schema.document(row)))?;
+            (self.sink)(row.and_then(|row| schema.document(row, first_note.take())))?;
         }
         Ok(())
     }

@@ -20,6 +20,7 @@ impl Reader<'_> {
 
 fn document<'a>(place: Place<'a>, body: &str) -> Result<Document<'a>> {
     let id = markup::after(body, "<docno>")
+        .map(markup::unwrapped)
         .or_else(|| markup::attribute(body, "id"))
         .ok_or_else(|| place.bad("this <DOC> has no <DOCNO>; add one"))?;
     check_id(id).map_err(|problem| place.bad(problem))?;

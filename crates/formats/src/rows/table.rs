@@ -1,6 +1,6 @@
 //! The rows of a file of separated values.
 
-use super::cells::ends_inside_quotes;
+use super::cells::{ends_inside_quotes, split};
 use super::layout::{Bare, Kind, Layout, bare_layout, find_header, is_blank, partial_header, unknown_layout};
 use super::{Names, Row, Value};
 use crate::error::quote;
@@ -63,8 +63,14 @@ impl<'a> Table<'a> {
             self.gather_long_row()?;
         }
         let place = Place { file: &self.text.name, line };
-        let cells =
-            self.layout.cells(if runs_on { &self.long_row } else { &self.text.line }).map_err(|p| place.bad(p))?;
+        let cells = match runs_on {
+            true => self
+                .layout
+                .cells(&self.long_row)
+                .map_err(|p| format!("in the row that ends on line {}: {p}", self.text.number)),
+            false => self.layout.cells(&self.text.line),
+        };
+        let cells = cells.map_err(|problem| place.bad(problem))?;
         let names = self.layout.names.iter().map(|name| Cow::from(name.as_str()));
         Ok(Some(Row { place, cells: names.zip(cells.into_iter().map(Value::Text)).collect() }))
     }
@@ -84,6 +90,10 @@ impl<'a> Table<'a> {
             self.long_row.push_str(&self.text.line);
             self.text.check_size(self.long_row.len(), first)?;
             if !ends_inside_quotes(&self.text.line, self.layout.separator, true) {
+                // A later cell's opening mark has ended it, so the rows between would be lost as one bad record.
+                if split(&self.long_row, self.layout.separator).is_none() {
+                    break;
+                }
                 return Ok(());
             }
         }

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import itertools
 import json
-import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from . import _native, _request
 from ._llm import Source, Writer, documents_for
 from ._native import Hit
+from ._records import record_json
 from ._types import BuildOptions, Path, Query, SearchOptions
 
 if TYPE_CHECKING:
@@ -21,12 +21,6 @@ _RECORDS_A_CALL = 1000
 
 def _paths(paths: Path | Iterable[Path]) -> list[Path]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-
-
-def _record_json(record: Mapping[str, Any]) -> str:
-    # pandas writes a missing value as NaN, which JSON lacks.
-    fields = {name: None if isinstance(x, float) and math.isnan(x) else x for name, x in record.items()}
-    return json.dumps(fields, default=_request.plain)
 
 
 class Index:
@@ -53,7 +47,7 @@ class Index:
         if isinstance(first, str | os.PathLike):
             _native.build(list(cast(Iterable[Path], items)), path, chosen)
             return cls(path)
-        records = map(_record_json, cast(Iterable[Mapping[str, Any]], items))
+        records = map(record_json, cast(Iterable[Mapping[str, Any]], items))
         with closing(_native.Writer(path, chosen)) as writer:
             while batch := list(itertools.islice(records, _RECORDS_A_CALL)):
                 writer.add(batch)
