@@ -117,7 +117,7 @@ def test_compare_adds_rows(embedded, tmp_path):
 def test_appended_documents_and_other_models_are_never_passed_over(tmp_path):
     small(tmp_path, TEXTS[2:]).embed(MINI, approximate=True)
     index = small(tmp_path, TEXTS[:1], append=True)
-    with pytest.raises(RuntimeError, match=r"1 documents .* no vector"):
+    with pytest.raises(RuntimeError, match="no vector yet for 1 of its documents"):
         index.search(SKY, retriever="dense")
     with pytest.raises(RuntimeError, match="not the same model"):
         index.embed(E5)

@@ -105,12 +105,16 @@ fn a_folder_of_notes_is_a_document_a_file() {
         (".hidden.txt", "otter"),
         ("logo.png", "otter"),
         ("Makefile", "otter"),
+        ("qrels.txt", "1 0 otter 1"),
+        ("topics.dl19.txt", "1\totter"),
         ("a.md", "x"),
         ("hot-topics.md", "x"),
     ] {
         sandbox.write(&format!("notes/{name}"), text);
     }
-    sandbox.run("index notes --index notes/ix").expect(0, &["logo.png: passed over", ".hidden.txt: passed over"]);
+    sandbox
+        .run("index notes --index notes/ix")
+        .expect(0, &["logo.png: passed over", ".hidden.txt: passed over", "qrels.txt: passed over"]);
     sandbox.ok("index notes --index notes/ix --overwrite");
     assert_eq!(sandbox.ids("--index notes/ix otter"), ["sub/my%20notes.txt", "README.md"]);
 }

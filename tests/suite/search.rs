@@ -108,7 +108,7 @@ fn wrong_calls_exit_with_2() {
 #[test]
 fn a_bad_weight_names_its_line() {
     let sandbox = tiny();
-    for weight in ["-1", "1e999", "NaN", "\"1\""] {
+    for weight in ["-1", "1e31", "1e999", "NaN", "\"1\""] {
         sandbox.write(
             "w.jsonl",
             format!("{{\"qid\": 1, \"vector\": {{}}}}\n{{\"qid\": 2, \"vector\": {{\"kelp\": {weight}}}}}"),

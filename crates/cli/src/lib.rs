@@ -39,6 +39,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     status
 }
 
+/// `things` is a plural that ends in s.
+fn counted(count: u64, things: &str) -> String {
+    format!("{} {}", indicatif::HumanCount(count), if count == 1 { things.trim_end_matches('s') } else { things })
+}
+
 fn note(message: String) {
     say(&format!("note: {message}"));
 }

@@ -63,9 +63,9 @@ pub(crate) fn generate(generator: &Generator, queries: &[&str]) -> daresay::Resu
         Progress::Starting(0) => {}
         Progress::Starting(uncached) => {
             say(&format!(
-                "{uncached} of {} queries are not cached; asking for {} samples of each",
+                "{uncached} of {} queries are not cached; asking for {} of each",
                 queries.len(),
-                generator.sampling.samples
+                crate::counted(generator.sampling.samples as u64, "samples")
             ));
             bar.set_length(uncached as u64);
         }

@@ -55,6 +55,9 @@ pub fn read(path: &Path, note: Note) -> Result<Vec<Topic>> {
     if topics.is_empty() { Err(Error::file(path.display(), "there are no topics in this file")) } else { Ok(topics) }
 }
 
+/// The scorer's limit, checked here too so that the error can name the line.
+const HEAVIEST: f64 = 1e30;
+
 fn from_row(row: &Row) -> Result<Topic> {
     let id = row.id("id", QUERY_ID)?.to_owned();
     let Some(vector) = row.position(&["vector"]) else {
@@ -62,10 +65,10 @@ fn from_row(row: &Row) -> Result<Topic> {
     };
     let weights: serde_json::Map<_, _> = row.parse(vector, "an object of terms and finite weights")?;
     let checked = weights.into_iter().map(|(term, weight)| match weight.as_f64() {
-        Some(weight) if weight >= 0.0 && (weight as f32).is_finite() => Ok((term, weight)),
+        Some(weight) if (0.0..=HEAVIEST).contains(&weight) => Ok((term, weight)),
         _ => Err(row
             .place
-            .bad(format!("the weight of {} is {weight}; make it a finite number of at least 0", quote(&term)))),
+            .bad(format!("the weight of {} is {weight}; make it a number from 0 to {HEAVIEST:e}", quote(&term)))),
     });
     Ok(Topic { id, ask: Ask::Weights(checked.collect::<Result<_>>()?) })
 }

@@ -1,7 +1,8 @@
 use super::index::AnalyzerFlags;
 use crate::failure::Result;
 use crate::flags::IndexFlags;
-use daresay::{BuildOptions, Mode, ciff};
+use crate::{counted, note, say};
+use daresay::{BuildOptions, Index, Mode, ciff};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -37,11 +38,9 @@ impl Export {
 impl Import {
     pub fn run(self) -> Result {
         let mode = if self.overwrite { Mode::Overwrite } else { Mode::Create };
-        Ok(ciff::import(
-            &self.file,
-            &self.index,
-            &BuildOptions { mode, analyzer: self.analyzer.chosen()?, ..Default::default() },
-            &crate::note,
-        )?)
+        let options = BuildOptions { mode, analyzer: self.analyzer.chosen()?, ..Default::default() };
+        ciff::import(&self.file, &self.index, &options, &note)?;
+        say(&format!("imported {}", counted(Index::open(&self.index)?.reader().documents(), "documents")));
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 use crate::failure::{Result, usage};
 use crate::flags::{ModelFlags, generate_for};
-use crate::note;
+use crate::{counted, note, say};
 use daresay::formats::{Output, hypothetical, qrels};
 use daresay::topics;
 use std::path::PathBuf;
@@ -38,6 +38,7 @@ impl Flags {
             output.write(|out| hypothetical::write(out, &topic.id, query, documents))?;
         }
         output.finish()?;
+        say(&format!("{} has the documents of {}", self.output.display(), counted(finished.len() as u64, "topics")));
         outcome
     }
 }

@@ -1,9 +1,8 @@
 use crate::failure::Result;
 use crate::flags::ThreadFlags;
-use crate::{progress, say};
+use crate::{counted, progress, say};
 use daresay::formats::collection::Schema;
 use daresay::{Analyzer, BuildOptions, Mode, Reading};
-use indicatif::HumanCount;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -17,9 +16,9 @@ pub(crate) struct Flags {
     #[command(flatten)]
     threads: ThreadFlags,
     /// The bound on the build's memory
-    #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = daresay::parse_size)]
+    #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = crate::flags::parse_memory)]
     memory: usize,
-    /// Store no records: smaller, but without snippets, `doc`, --prf or `embed`
+    /// Store no records: smaller, but without snippets, `doc`, --prf, --rerank, or `embed` from text
     #[arg(long)]
     no_text: bool,
     /// Add to the index in the folder
@@ -83,13 +82,13 @@ impl Flags {
             &Reading { schema, skip_bad: self.skip_bad, ..Default::default() },
         )?;
         let skipped = if self.skip_bad {
-            format!(", and skipped {} bad records", HumanCount(built.skipped))
+            format!(", and skipped {}", counted(built.skipped, "bad records"))
         } else {
             String::new()
         };
         say(&format!(
-            "indexed {} documents in {:.1} s{skipped}",
-            HumanCount(built.documents),
+            "indexed {} in {:.1} s{skipped}",
+            counted(built.documents, "documents"),
             start.elapsed().as_secs_f64()
         ));
         Ok(())

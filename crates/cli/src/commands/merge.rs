@@ -11,7 +11,7 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "DIR")]
     index: PathBuf,
     /// The bound on the merge's memory
-    #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = daresay::parse_size)]
+    #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = crate::flags::parse_memory)]
     memory: usize,
     /// Replace an index there that is not among the sources
     #[arg(long, conflicts_with = "append")]
@@ -30,8 +30,8 @@ impl Flags {
         daresay::merge(&self.sources, &self.index, &BuildOptions { mode, memory: self.memory, ..Default::default() })?;
         let index = Index::open(&self.index)?;
         crate::say(&format!(
-            "merged {} documents; segments: {}",
-            index.reader().documents(),
+            "merged {}; segments: {}",
+            crate::counted(index.reader().documents(), "documents"),
             index.reader().segments().len()
         ));
         Ok(())

@@ -102,7 +102,7 @@ impl Flags {
         output.finish()?;
         if !without_hits.is_empty() {
             let which = if single { "the query".into() } else { format!("the topics {}", topics::list(&without_hits)) };
-            note(format!("no hits for {which}: every word is a stop word or is not in the index"));
+            note(format!("no hits for {which}: every word is a stop word, has no weight, or is not in the index"));
         }
         outcome
     }

@@ -13,9 +13,15 @@ pub(crate) use settings::SettingsFlags;
 pub(crate) use study::StudyFlags;
 
 use crate::failure::Result;
-use daresay::Index;
+use daresay::{BuildOptions, Index};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+
+pub(crate) fn parse_memory(text: &str) -> daresay::Result<usize> {
+    let memory = daresay::parse_size(text)?;
+    BuildOptions { memory, ..Default::default() }.check()?;
+    Ok(memory)
+}
 
 #[derive(clap::Args)]
 pub(crate) struct IndexFlags {

@@ -14,7 +14,7 @@ impl Index {
             let problem = match recorded(shard)? {
                 None => format!("{folder} has no vectors; add them with `daresay embed`"),
                 Some(_) if without > 0 => {
-                    format!("{without} documents of {folder} have no vector yet; run `daresay embed` again")
+                    format!("{folder} has no vector yet for {without} of its documents; run `daresay embed` again")
                 }
                 Some(model) if *whole.get_or_insert(model.clone()) != model => {
                     format!("the vectors of {folder} are of another model than the first index's")

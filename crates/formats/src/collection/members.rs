@@ -60,7 +60,7 @@ impl Contents {
         match Kind::of(path) {
             _ if is_hidden(path) => Some("a hidden file"),
             Kind::Other => Some("not a kind of file that holds documents"),
-            kind if self == Self::Notes && kind.is_prose() => None,
+            kind if self == Self::Notes && kind.is_prose() && !is_trec_companion(path) => None,
             _ if accompanies(path) || is_split => Some("its name says that it holds no documents"),
             _ if self == Self::Notes => Some("the rest are .txt and .md files; name it to index it too"),
             _ => None,
@@ -87,6 +87,12 @@ fn accompanies(path: &str) -> bool {
     words.any(|word| WORDS.contains(&word))
         || ["query", "qrel"].contains(&stem(path).as_str())
         || path.split('/').any(|folder| folder.eq_ignore_ascii_case("qrels"))
+}
+
+/// Even among notes, `qrels.dl19.txt` and `topics.txt` are not documents; `topics.md` and `topics to raise.txt` are.
+fn is_trec_companion(path: &str) -> bool {
+    let stem = stem(path);
+    Kind::of(path) == Kind::Text && (stem.starts_with("qrels") || ["queries", "topics"].contains(&stem.as_str()))
 }
 
 pub(super) fn is_hidden(path: &str) -> bool {

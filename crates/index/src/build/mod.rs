@@ -91,7 +91,8 @@ impl BuildOptions {
         (self.memory / 8).min(store::LARGEST_RECORD)
     }
 
-    fn check(&self) -> Result<()> {
+    /// Fails if the memory is too little for any build.
+    pub fn check(&self) -> Result<()> {
         if self.memory < LEAST_MEMORY {
             return Err(Error::Refused(format!(
                 "a build needs at least {}M of memory; raise --memory",
