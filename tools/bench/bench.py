@@ -14,6 +14,8 @@ from engines import CORES, PROGRAMS, Command, Engine, Indexes, Pass, read_weight
 
 ENGINES = ["daresay", "Lucene", "Tantivy", "PISA"]
 TURN_MS, MOST_REPEATS = 1500, 4
+OWN_ROUNDS = 6
+SCALING_SECONDS = 20
 # Below this share of the top ten in common with daresay, a peer is not answering the same question.
 LEAST_AGREEMENT = {"Lucene": 0.95, "Tantivy": 0.9, "PISA": 0.7, "PISA, quantised": 0.6}
 
@@ -102,11 +104,16 @@ def own_figures(indexes: Indexes, workload: Workload, engine: Engine, queries: P
     index, lines = indexes.folder / "daresay", queries.read_text(encoding="utf-8").splitlines()
     instruction_sets = json.loads(run([PROGRAMS / "daresay-engine", "oracle", index, queries]))
 
-    def mean(path: Path, k: int, variant: str = "-") -> float:
-        return min(summary(engine.search(path, k, variant=variant))["mean"] for _ in range(3))
+    def means(cases: dict[Any, tuple[Path, int, str]]) -> dict[Any, float]:
+        """The cases take turns, so that a slow minute does not fall on one."""
+        rounds = [
+            {key: summary(engine.search(path, k, variant=variant))["mean"] for key, (path, k, variant) in cases.items()}
+            for _ in range(OWN_ROUNDS)
+        ]
+        return {key: min(found[key] for found in rounds) for key in cases}
 
     def heaviest(terms: int) -> Path:
-        path = indexes.folder / "heaviest.tsv"
+        path = indexes.folder / f"heaviest-{terms}.tsv"
         path.write_text(
             "".join("\t".join(line.split("\t")[: 1 + 2 * terms]) + "\n" for line in lines), encoding="utf-8"
         )
@@ -121,15 +128,19 @@ def own_figures(indexes: Indexes, workload: Workload, engine: Engine, queries: P
     first.write_text(json.dumps({"qid": "1", "vector": read_weights(queries)[0]}))
     repeated = indexes.folder / "repeated.tsv"
     repeated.write_text("".join(f"{line}\n" for line in lines * 10), encoding="utf-8")
-    rates = [[throughput(engine, repeated, threads, 1) for threads in (1, CORES)] for _ in range(3)]
+    rates, deadline = [], time.perf_counter() + SCALING_SECONDS
+    while time.perf_counter() < deadline:
+        rates.append([throughput(engine, repeated, threads, 1) for threads in (1, CORES)])
+    variants = [*instruction_sets, "spread"]
+    by_variant = means({(name, k): (queries, k, name) for name in variants for k in (10, 1000)})
     with_text = indexes.folder / "with-text"
     if not with_text.exists():
         run([indexes.daresay, "index", workload.collection, "--index", with_text])
     feedback: Command = [PROGRAMS / "daresay-engine", "feedback", with_text, workload.topics, workload.hypothetical]
     return {
-        "variants": {name: [mean(queries, k, name) for k in (10, 1000)] for name in [*instruction_sets, "spread"]},
-        "by k": {k: mean(queries, k) for k in (1, 10, 100, 1000, 10000)},
-        "by terms": {terms: mean(heaviest(terms), 10) for terms in (4, 16, 32, 64, 128)},
+        "variants": {name: [by_variant[name, k] for k in (10, 1000)] for name in variants},
+        "by k": means({k: (queries, k, "-") for k in (1, 10, 100, 1000, 10000)}),
+        "by terms": means({terms: (heaviest(terms), 10, "-") for terms in (4, 16, 32, 64, 128)}),
         "start": statistics.median(start_up() for _ in range(9)),
         "scaling": max(many for _, many in rates) / max(one for one, _ in rates),
         "feedback": json.loads(run(feedback)),

@@ -25,3 +25,9 @@ pub(crate) struct Seal {
     pub length: u64,
     pub checksum: u32,
 }
+
+/// Brings the bytes at `places` into the cache all at once, where reading them in turn would wait for each.
+#[inline]
+pub(crate) fn touch(bytes: &[u8], places: impl Iterator<Item = usize>) {
+    std::hint::black_box(places.fold(0, |all, at| all ^ bytes.get(at).copied().unwrap_or(0)));
+}

@@ -1,4 +1,4 @@
-use super::{HEADER, Kind, MAGIC, PAGE, Seal};
+use super::{HEADER, Kind, MAGIC, PAGE, Seal, touch};
 use crate::{Error, FORMAT_VERSION, Result};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -65,6 +65,11 @@ impl SealedFile {
         let range = self.bounds[section] + range.start..self.bounds[section] + range.end;
         self.check(range.start / PAGE..range.end.div_ceil(PAGE))?;
         Ok(&self.map[range])
+    }
+
+    /// See [`touch`].
+    pub fn touch(&self, section: usize, places: impl Iterator<Item = usize>) {
+        touch(&self.map[self.bounds[section]..], places);
     }
 
     /// Entry `index` of a section that is a table of `N`-byte entries.

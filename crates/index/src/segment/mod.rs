@@ -1,5 +1,6 @@
 //! A run of documents with its own dictionary, postings, ids and records. It never changes.
 
+mod dictionary;
 mod writer;
 
 pub(crate) use writer::{EncodedTerms, SegmentWriter, TermsWriter};
@@ -84,9 +85,7 @@ impl Segment {
 
     /// The postings of each of `terms` that the segment has.
     pub fn postings(&self, terms: &[&str]) -> Result<Vec<Option<Postings<'_>>>> {
-        let dictionary = self.dictionary()?;
-        let starts: Vec<Option<u64>> = terms.iter().map(|term| dictionary.get(term)).collect();
-        starts.into_iter().map(|start| start.map(|start| self.postings_at(start)).transpose()).collect()
+        self.starts(terms)?.into_iter().map(|start| start.map(|start| self.postings_at(start)).transpose()).collect()
     }
 
     /// The error for postings that contradict the rest of the segment.
@@ -95,13 +94,19 @@ impl Segment {
     }
 
     pub(crate) fn add_document_frequencies(&self, terms: &[&str], sums: &mut [u64]) -> Result<()> {
-        let dictionary = self.dictionary()?;
-        for (term, sum) in terms.iter().zip(sums) {
-            if let Some(start) = dictionary.get(term) {
+        for (start, sum) in self.starts(terms)?.into_iter().zip(sums) {
+            if let Some(start) = start {
                 *sum += postings::document_frequency(&self.postings, start)?;
             }
         }
         Ok(())
+    }
+
+    /// Where each term's entry is in the postings, which is about to be read.
+    fn starts(&self, terms: &[&str]) -> Result<Vec<Option<u64>>> {
+        let starts = dictionary::look_up(self.dictionary()?.as_fst(), terms);
+        self.postings.touch(0, starts.iter().flatten().map(|&start| start as usize));
+        Ok(starts)
     }
 
     pub(crate) fn postings_at(&self, start: u64) -> Result<Postings<'_>> {

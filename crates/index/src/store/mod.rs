@@ -10,8 +10,9 @@ use crate::{Result, varint};
 use std::cell::RefCell;
 
 /// Records are gathered to this size: feedback reads eight scattered documents, so blocks stay small.
-pub(crate) const BLOCK_BYTES: usize = 1 << 14;
+pub(crate) const BLOCK_BYTES: usize = 1 << 12;
 pub(crate) const LARGEST_RECORD: usize = 1 << 30;
+const LARGEST_BLOCK: usize = LARGEST_RECORD + (1 << 15);
 const BLOCKS: usize = 0;
 const TABLE: usize = 1;
 const HASHES: usize = 2;
@@ -130,6 +131,6 @@ fn decompress(block: &Block<&[u8]>) -> Option<Vec<u8>> {
     thread_local! {
         static CONTEXT: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();
     }
-    let capacity = Some(block.raw_length as usize).filter(|&length| length <= LARGEST_RECORD + 2 * BLOCK_BYTES)?;
+    let capacity = Some(block.raw_length as usize).filter(|&length| length <= LARGEST_BLOCK)?;
     CONTEXT.with_borrow_mut(|context| context.decompress(block.bytes, capacity).ok())
 }

@@ -62,7 +62,7 @@ fn check(index: &Index, path: &str) -> Result {
     Ok(())
 }
 
-/// Mean milliseconds in the best of five passes, which take turns.
+/// Mean milliseconds in the best of ten passes, which take turns.
 fn feedback(index: &Index, topics: &str, hypothetical: &str) -> Result {
     let documents = Hypotheticals::read(hypothetical.as_ref(), &|_| {})?;
     let (mut hyde, mut prf, mut first, mut second) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -75,7 +75,7 @@ fn feedback(index: &Index, topics: &str, hypothetical: &str) -> Result {
         first.push(query.top(8));
     }
     let mut best = [f64::INFINITY; 4];
-    for _ in 0..5 {
+    for _ in 0..10 {
         for (at, queries) in [&hyde, &prf, &first, &second].into_iter().enumerate() {
             let start = Instant::now();
             queries.iter().try_for_each(|query| {
