@@ -94,6 +94,8 @@ class Indexes:
         if name == "daresay" or not record.exists():
             print(f"building {index}", file=sys.stderr)
             shutil.rmtree(index, ignore_errors=True)
+            # Otherwise only the first engine would read it from the disk.
+            run(["cksum", self.collection])
             record.write_text(json.dumps(getattr(self, f"build_{name.lower()}")(index)))
         return json.loads(record.read_text())
 
