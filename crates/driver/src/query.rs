@@ -93,7 +93,8 @@ impl Query {
 
     /// The same search with its feedback done, from what [`Index::expand`](crate::Index::expand) gave for it.
     pub fn expanded(&self, expansion: &Expansion) -> Self {
-        let Self { k, settings, excluded, threads, statistics, .. } = self.clone();
+        let Self { k, settings, threads, .. } = *self;
+        let (excluded, statistics) = (self.excluded.clone(), self.statistics.clone());
         Self { k, settings, excluded, threads, statistics, ..Self::weighted(expansion.weights()) }
     }
 

@@ -88,7 +88,7 @@ impl Evidence {
     /// The documents' terms that `expansion`, made by `method` with `parameters`, does not have.
     pub fn left_out(&self, expansion: &Expansion, method: Method, parameters: &Parameters) -> Vec<LeftOut> {
         let kept: foldhash::HashSet<&str> = expansion.weights().map(|(term, _)| term).collect();
-        let filters = matches!(method, Method::Rocchio | Method::Rm3 | Method::Average);
+        let filters = method.picks_terms();
         let strict = method == Method::Rm3 && self.documents.iter().all(|document| document.score.is_some());
         let absent = (0..self.terms.len()).filter(|&term| !kept.contains(self.terms[term].as_str()));
         let explain = |term: usize| {

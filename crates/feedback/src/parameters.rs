@@ -24,6 +24,11 @@ impl Method {
     /// Every method.
     pub const ALL: [Self; 6] = [Self::Rocchio, Self::Rm3, Self::Average, Self::Concat, Self::Query2Doc, Self::Mugi];
 
+    /// Whether it filters the documents' terms and keeps the best, where the others take them all.
+    pub fn picks_terms(self) -> bool {
+        matches!(self, Self::Rocchio | Self::Rm3 | Self::Average)
+    }
+
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
         ["rocchio", "rm3", "average", "concat", "query2doc", "mugi"][self as usize]

@@ -1,6 +1,6 @@
 //! A segment's `.docs` file: external ids in blocks that share a prefix, and one-byte lengths.
 
-use crate::sealed::{Seal, SealedFile, SealedWriter};
+use crate::sealed::{Seal, SealedFile, SealedWriter, touch};
 use crate::{Result, varint};
 
 const BLOCK: usize = 32;
@@ -112,11 +112,10 @@ pub(crate) struct Located<'a> {
 }
 
 impl Located<'_> {
-    /// Reads from where `read` will, with no branch that waits for it, so that many ids' cache misses overlap.
+    /// Fetches what `read` will need, so that many ids' cache misses overlap.
     #[inline]
-    pub fn touch(&self) -> u8 {
-        let byte = |at: usize| self.block.get(at).copied().unwrap_or(0);
-        byte(0) ^ byte(self.block.len() * self.at / BLOCK)
+    pub fn touch(&self) {
+        touch(self.block, [0, self.block.len() * self.at / BLOCK].into_iter());
     }
 
     #[inline]

@@ -127,7 +127,7 @@ impl IndexReader {
         for address in addresses {
             located.push(self.segment(address)?.docs.locate(address.document)?);
         }
-        std::hint::black_box(located.iter().fold(0, |all, id| all ^ id.touch()));
+        located.iter().for_each(|id| id.touch());
         for id in located {
             ids.push(id.read()?);
         }

@@ -61,7 +61,7 @@ impl SettingsFlags {
 
     /// The flags that were given, and that `method` does not read.
     pub fn unused_by(&self, method: Method) -> impl Iterator<Item = &'static str> {
-        let picks_terms = matches!(method, Method::Rocchio | Method::Rm3 | Method::Average);
+        let picks_terms = method.picks_terms();
         let flags = [
             ("--fb-terms", self.fb_terms.is_some(), picks_terms),
             ("--max-df", self.max_df.is_some(), picks_terms),

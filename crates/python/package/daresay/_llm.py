@@ -77,7 +77,9 @@ def documents_for(
         return _native.read_hypothetical(source, list(zip(qids, texts, strict=True)))
     found: Sequence[str | Sequence[str]]
     if isinstance(source, Mapping):
-        source = {str(key): documents for key, documents in source.items()}
+        # Its ids may be numbers. It is copied only then, since a retriever passes it with every query.
+        if any((qid or text) not in source for qid, text in zip(qids, texts, strict=True)):
+            source = {str(key): documents for key, documents in source.items()}
         keys = [qid if qid in source else text for qid, text in zip(qids, texts, strict=True)]
         if missing := [qid or key for qid, key in zip(qids, keys, strict=True) if key not in source]:
             raise KeyError(f"there are no hypothetical documents for {missing[:30]}")

@@ -69,6 +69,12 @@ impl<'a> Chunk<'a> {
         &self.all[self.range.clone()]
     }
 
+    /// How many postings ahead to prefetch: the next window's follow these, and are about as many.
+    #[inline(always)]
+    pub fn ahead(&self) -> usize {
+        self.range.len().max(128) + 32
+    }
+
     /// The postings and whatever follows them, in whole vectors; `None` at the end of the list.
     #[inline(always)]
     pub fn padded(&self) -> Option<&'a [[u16; LANES]]> {

@@ -81,8 +81,7 @@ impl Sieve {
         }
         let picked = &mut self.picked[..];
         for (postings, first) in padded.iter().zip((0..).step_by(LANES)) {
-            // The next window's postings follow these, and are about as many.
-            kernel.prefetch(postings.as_ptr().wrapping_add(length.max(128) + LANES));
+            kernel.prefetch(postings.as_ptr().wrapping_add(chunk.ahead()));
             let passed = kernel.may_match(postings, length - first, filter);
             picked[count..][..LANES].copy_from_slice(&kernel.compress(postings, passed));
             count += passed.count_ones() as usize;

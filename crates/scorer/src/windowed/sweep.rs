@@ -49,9 +49,7 @@ impl Sweep {
         let mut total = 0;
         for &term in swept.terms {
             let chunk = swept.lists.chunk(term, swept.window);
-            // The next window's postings follow these, and are about as many.
-            let ahead = chunk.range.len().max(128) + 32;
-            self.add_chunk(&chunk, bounds.steps[term], |group| kernel.prefetch(group.wrapping_add(ahead)));
+            self.add_chunk(&chunk, bounds.steps[term], |group| kernel.prefetch(group.wrapping_add(chunk.ahead())));
             total += chunk.range.len();
         }
         total
